@@ -1,0 +1,4 @@
+package config
+
+// Cloud lists the cloud's first resources.
+type Cloud struct{}

@@ -1,0 +1,63 @@
+package spec
+
+import (
+	"context"
+	"database/sql/driver"
+	"io/fs"
+	"net/netip"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/internal/source"
+)
+
+// Env is what one step can see.
+type Env struct {
+	Config  *config.Stack
+	Sources Sources
+	Secrets *secrets.Store
+	Facts   Facts
+	Outside Outside
+	// Cluster is nil offline and in stages that run on nodes. Builders may read it, never write.
+	Cluster *cluster.Client
+
+	// Output returns what an action of this stage, or of one it needs, published. Until that action
+	// has run it returns the text "(known after STAGE)", and the step is built again later.
+	Output func(stage, key string) string
+	// Publish stores an output of this stage in the cluster.
+	Publish func(key, value string)
+	// Progress says what the step is doing or waiting for now.
+	Progress func(message string)
+	// Notice tells the user something that should outlast the progress view.
+	Notice func(message string)
+}
+
+// Sources opens pinned sources.
+type Sources interface {
+	// FS returns the source's files by their paths in its repository, downloading them if need be.
+	FS(ctx context.Context, id source.ID) (fs.FS, error)
+}
+
+// Facts describe the cluster as the run found it. Offline they follow the config.
+type Facts struct {
+	// KubernetesVersion looks like v1.34.3.
+	KubernetesVersion string
+	ServiceCIDR       netip.Prefix
+	// Nodes are sorted by name.
+	Nodes []Node
+}
+
+// Node is a member of the cluster with the roles it has or is about to get.
+type Node struct {
+	Name, Address       string
+	Controller, Compute bool
+}
+
+// Outside is how steps reach what is not in the cluster. The command layer chooses real or fake.
+type Outside struct {
+	// Database connects to a MySQL server.
+	Database func(ctx context.Context, server config.Server) (driver.Connector, error)
+	// Download returns the path of a cached copy of url, checked against checksum ("sha256:…") if one is given.
+	Download func(ctx context.Context, url, checksum string, progress func(done, total int64)) (string, error)
+}
