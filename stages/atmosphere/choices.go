@@ -1,0 +1,111 @@
+package atmosphere
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/stackctl/stackctl/config"
+)
+
+// enabled says whether a stage is part of this stack.
+func (c *catalogue) enabled(name string) bool {
+	if c.ruledOut(name) != "" {
+		return false
+	}
+	if choice := c.cfg.Stages[name].Enabled; choice != nil {
+		return *choice
+	}
+	return c.offByDefault(name) == ""
+}
+
+// ifEnabled keeps the stages that are on. It declares optional edges.
+func (c *catalogue) ifEnabled(names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.enabled(name) })
+}
+
+// replaced says that a stage is off because something outside stackctl does its job, so edges to it are dropped.
+func (c *catalogue) replaced(name string) bool {
+	switch name {
+	case "node-labels", "cilium":
+		return !c.enabled(name)
+	case "percona", "percona-operator", "rabbitmq-operator", "csi":
+		return c.ruledOut(name) != ""
+	}
+	return false
+}
+
+// ruledOut names the setting that leaves no place for a stage, if there is one.
+func (c *catalogue) ruledOut(name string) string {
+	among := func(names ...string) bool { return slices.Contains(names, name) }
+	cfg := c.cfg
+	switch {
+	case cfg.Profile == config.ProfileNone && cfg.Stages[name].Enabled == nil:
+		return "the profile is none"
+	case among("percona", "percona-operator") && cfg.Database.Existing != nil:
+		return "database.existing is set"
+	case among("rabbitmq-operator") && cfg.RabbitMQ.Existing != nil:
+		return "rabbitmq.existing is set"
+	case among("csi") && cfg.Storage.Claims.Driver == config.ClaimsExisting:
+		return "storage.claims names an existing class"
+	case among("rook-ceph", "ceph", "object-store") && cfg.Storage.None:
+		return "storage.none is set"
+	case among("keepalived") && cfg.Network.VIP == "":
+		return "network.vip is not set"
+	case among("ovn") && cfg.Network.Backend != config.OVN:
+		return "network.backend is not ovn"
+	case among("neutron-coredns") && cfg.Network.Backend == config.OVN:
+		return "network.backend is ovn"
+	}
+	return ""
+}
+
+// offByDefault says why a stage is off unless the user turns it on.
+func (c *catalogue) offByDefault(name string) string {
+	switch name {
+	case "designate", "ironic":
+		return "that is its default"
+	case "cinder", "staffeln", "octavia", "manila": // the last two boot from volumes
+		if c.cfg.Storage.None {
+			return "storage.none is set"
+		}
+	}
+	return ""
+}
+
+// whyOff completes "is off" for a stage that the user did not turn off by name.
+func (c *catalogue) whyOff(name string) string {
+	if reason := c.ruledOut(name); reason != "" {
+		return " because " + reason
+	}
+	if c.cfg.Stages[name].Enabled == nil {
+		return " because " + c.offByDefault(name)
+	}
+	return ""
+}
+
+// checkChoices refuses settings under stages that would have no effect.
+func (c *catalogue) checkChoices() error {
+	var problems *multierror.Error
+	for _, name := range Names() {
+		choice := c.cfg.Stages[name]
+		if reason := c.ruledOut(name); reason != "" && choice.Enabled != nil && *choice.Enabled {
+			problems = multierror.Append(problems, fmt.Errorf("stages.%s: cannot be enabled because %s", name, reason))
+		}
+		problems = multierror.Append(problems, c.checkVersion(name))
+	}
+	return problems.ErrorOrNil()
+}
+
+func (c *catalogue) checkVersion(string) error { return nil }
+
+// replicas is n under the ha profile and 1 otherwise.
+func (c *catalogue) replicas(n int64) int64 {
+	if c.ha() {
+		return n
+	}
+	return 1
+}
+
+func (c *catalogue) ha() bool { return c.cfg.Profile == config.ProfileHA }
