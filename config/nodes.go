@@ -16,3 +16,8 @@ type Kubernetes struct {
 	PodCIDR     string `yaml:"podCIDR"`
 	ServiceCIDR string `yaml:"serviceCIDR"`
 }
+
+func (s *Stack) defaultNodes() {}
+
+// validateNodes reports with p.add("nodes[0].address", format, args...) and the checks in checks.go.
+func (s *Stack) validateNodes(p *problems) {}
