@@ -12,17 +12,17 @@ import (
 
 func (c *Cache) fromGitHub(ctx context.Context, p pin, add addFile) error {
 	return get(ctx, p.repository+"/archive/"+p.commit+".tar.gz", func(body io.Reader, _ int64) error {
-		return readTarball(body, p, add)
+		unpacked, err := gzip.NewReader(limited(body, maxSourceSize))
+		if err != nil {
+			return fmt.Errorf("read the archive: %w", err)
+		}
+		return readTar(unpacked, p, add)
 	})
 }
 
-// readTarball adds the kept files of an archive that has the whole repository in one top folder.
-func readTarball(r io.Reader, p pin, add addFile) error {
-	unpacked, err := gzip.NewReader(limited(r, maxSourceSize))
-	if err != nil {
-		return fmt.Errorf("read the archive: %w", err)
-	}
-	for archive := tar.NewReader(limited(unpacked, maxSourceSize)); ; {
+// readTar adds the kept files of an archive that has the whole repository in one top folder.
+func readTar(r io.Reader, p pin, add addFile) error {
+	for archive := tar.NewReader(limited(r, maxSourceSize)); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
