@@ -1,0 +1,169 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	// outageLimit is how long one request outlasts a server that fails.
+	outageLimit = 10 * time.Minute
+	// attemptLimit is just above the API server's own limit for a request.
+	attemptLimit = 70 * time.Second
+	// warmUp is how long after an outage a refusal may only mean that authorisation is not loaded yet.
+	warmUp = 10 * time.Second
+)
+
+type policyKey struct{}
+
+type policy struct {
+	patience       time.Duration
+	skipWebhooks   bool
+	outsideTheLine bool
+}
+
+func policyOf(ctx context.Context) policy {
+	if chosen, found := ctx.Value(policyKey{}).(policy); found {
+		return chosen
+	}
+	return policy{patience: outageLimit}
+}
+
+// Patience limits how long the context's requests are retried.
+func Patience(ctx context.Context, limit time.Duration) context.Context {
+	return context.WithValue(ctx, policyKey{}, policy{patience: limit})
+}
+
+// Probing makes the context's requests report a webhook that is not listening, rather than wait for it.
+func Probing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, policyKey{}, policy{patience: outageLimit, skipWebhooks: true})
+}
+
+// WebhookDown reports whether the API server could not reach a webhook.
+func WebhookDown(err error) bool { return err != nil && mentionsDeadWebhook(err.Error()) }
+
+func mentionsDeadWebhook(text string) bool {
+	return strings.Contains(text, "failed calling webhook") || strings.Contains(text, "conversion webhook for")
+}
+
+// transport retries what may pass by itself, paces requests and holds writes back without the Lease.
+type transport struct {
+	next       http.RoundTripper
+	limiter    *limiter
+	permanent  *regexp.Regexp
+	lease      atomic.Pointer[Lease]
+	lastOutage atomic.Int64
+}
+
+func newTransport(next http.RoundTripper) *transport {
+	return &transport{
+		next: next, limiter: newLimiter(),
+		// The server reports these as its own fault, yet no retry can cure them.
+		permanent: regexp.MustCompile(`denied the request|failed to create typed|database space exceeded|no space left|too large|larger than max|cannot be handled as|cannot restore|unable to find api field|invalid JSON patch|does not contain declared merge key|order in patch list`),
+	}
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	rules := policyOf(ctx)
+	giveUp := time.Now().Add(rules.patience)
+	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 1.6, Jitter: 0.2, Steps: 100, Cap: 2 * time.Second}
+	var last error
+	for {
+		response, body, err := t.attempt(request, rules)
+		if ctx.Err() != nil && err != nil {
+			return nil, stopped(ctx, last)
+		}
+		if !t.transient(response, body, err, rules) || time.Now().After(giveUp) {
+			if err == nil {
+				// The retries are over; client-go must not start its own.
+				response.Header.Del("Retry-After")
+			}
+			return response, err
+		}
+		if last = err; err == nil {
+			last = fmt.Errorf("%s: %s", response.Status, strings.ToValidUTF8(string(body), ""))
+		}
+		select {
+		case <-time.After(backoff.Step()):
+		case <-ctx.Done():
+			return nil, stopped(ctx, last)
+		}
+	}
+}
+
+func stopped(ctx context.Context, last error) error {
+	if last == nil {
+		return context.Cause(ctx)
+	}
+	return fmt.Errorf("%w; the last attempt met: %w", context.Cause(ctx), last)
+}
+
+// attempt sends the request once. It reads the whole reply, so that one cut short is retried too.
+func (t *transport) attempt(request *http.Request, rules policy) (response *http.Response, body []byte, err error) {
+	ctx := request.Context()
+	watch := request.URL.Query().Get("watch") == "true"
+	if !watch && !rules.outsideTheLine {
+		if lease := t.lease.Load(); lease != nil && request.Method != http.MethodGet {
+			if err := lease.awaitValid(ctx); err != nil {
+				return nil, nil, err
+			}
+		}
+		done, err := t.limiter.enter(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer func() { done(response != nil && response.StatusCode == http.StatusTooManyRequests) }()
+	}
+	if !watch {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, attemptLimit)
+		defer cancel()
+	}
+	again := request.Clone(ctx)
+	if request.GetBody != nil {
+		if again.Body, err = request.GetBody(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if response, err = t.next.RoundTrip(again); err != nil || (watch && response.StatusCode == http.StatusOK) {
+		return response, nil, err
+	}
+	body, err = io.ReadAll(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err != nil {
+		return nil, nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, body, nil
+}
+
+func (t *transport) transient(response *http.Response, body []byte, err error, rules policy) bool {
+	if err != nil {
+		var untrusted *tls.CertificateVerificationError
+		t.lastOutage.Store(time.Now().UnixNano())
+		return !errors.As(err, &untrusted) && !errors.Is(err, ErrLeaseLost)
+	}
+	code := response.StatusCode
+	if code < http.StatusBadRequest || t.permanent.Match(body) {
+		return false
+	}
+	if mentionsDeadWebhook(string(body)) {
+		return !rules.skipWebhooks
+	}
+	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, code) {
+		return time.Since(time.Unix(0, t.lastOutage.Load())) < warmUp
+	}
+	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+}

@@ -1,0 +1,119 @@
+package secrets
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mask stands in for a secret.
+const Mask = "***"
+
+// shortest is the least that is masked: anything shorter would blank out ordinary words.
+const shortest = 5
+
+var (
+	sensitiveName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(password|passwd|passphrase|secret|token|kek|credentials?|(secret|private|api|access|encryption|heartbeat|admin)[_-]?key)$`)
+	})
+	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`) })
+)
+
+// SensitiveName reports whether a setting's name says that its value is a secret.
+func SensitiveName(name string) bool {
+	lower := strings.ToLower(name)
+	// These name a Secret object.
+	if strings.HasPrefix(lower, "existing") || strings.HasSuffix(lower, "pullsecret") {
+		return false
+	}
+	return sensitiveName().MatchString(name)
+}
+
+// Redactor masks known secrets in text: plain, in base64, URL-encoded or quoted. The zero value knows none.
+type Redactor struct {
+	mu       sync.Mutex
+	forms    map[string]struct{}
+	replacer *strings.Replacer
+}
+
+// Add makes secrets known.
+func (r *Redactor) Add(secrets ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.forms == nil {
+		r.forms = map[string]struct{}{}
+	}
+	for _, secret := range secrets {
+		if len(secret) < shortest {
+			continue
+		}
+		for _, form := range formsOf(secret) {
+			if len(form) >= shortest {
+				r.forms[form] = struct{}{}
+			}
+		}
+	}
+	r.replacer = nil
+}
+
+// AddValues makes known each string in chart values whose key has a sensitive name.
+func (r *Redactor) AddValues(values any) {
+	switch values := values.(type) {
+	case map[string]any:
+		for key, value := range values {
+			if text, isText := value.(string); isText && SensitiveName(key) {
+				r.Add(text)
+			}
+			r.AddValues(value)
+		}
+	case []any:
+		for _, value := range values {
+			r.AddValues(value)
+		}
+	}
+}
+
+func formsOf(secret string) []string {
+	quoted, _ := json.Marshal(secret)
+	forms := []string{
+		secret, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String(),
+		string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(secret, "'", "''"), base64.StdEncoding.EncodeToString([]byte(secret)),
+	}
+	// Inside longer base64 text a secret may start at any of three offsets.
+	for offset := range 3 {
+		inner := secret[offset:]
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(inner[:len(inner)/3*3])))
+	}
+	// YAML indents each line of a key by itself.
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= 16 && !strings.HasPrefix(line, "-----") {
+			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+// Redact returns text with every known secret, and any password in a URL, masked.
+func (r *Redactor) Redact(text string) string {
+	r.mu.Lock()
+	if r.replacer == nil {
+		var pairs []string
+		for _, form := range slices.SortedFunc(maps.Keys(r.forms), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+			pairs = append(pairs, form, Mask)
+		}
+		r.replacer = strings.NewReplacer(pairs...)
+	}
+	replacer := r.replacer
+	r.mu.Unlock()
+	text = replacer.Replace(text)
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return urlPassword().ReplaceAllString(text, "${1}"+Mask+"@")
+}

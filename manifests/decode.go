@@ -1,0 +1,126 @@
+// Package manifests builds Kubernetes objects, compares them with the cluster, applies and prunes them.
+package manifests
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/yaml"
+)
+
+// Object is a Kubernetes object of any kind.
+type Object = *unstructured.Unstructured
+
+// Document is one object with the text it was read from.
+type Document struct {
+	Object Object
+	Text   []byte
+}
+
+// Decode reads a stream of YAML documents. Empty ones are dropped and lists are flattened.
+func Decode(stream []byte) ([]Object, error) {
+	documents, err := Documents(stream)
+	return objectsOf(documents), err
+}
+
+func objectsOf(documents []Document) []Object {
+	objects := make([]Object, len(documents))
+	for i, document := range documents {
+		objects[i] = document.Object
+	}
+	return objects
+}
+
+// Encode writes objects as a stream of YAML documents.
+func Encode(objects []Object) ([]byte, error) {
+	var stream []byte
+	for _, object := range objects {
+		text, err := yaml.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		stream = append(append(stream, "---\n"...), text...)
+	}
+	return stream, nil
+}
+
+// Documents is Decode that keeps each object's text.
+func Documents(stream []byte) ([]Document, error) {
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(stream, []byte("\ufeff")))))
+	var documents []Document
+	for number := 1; ; number++ {
+		text, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return documents, nil
+		}
+		if err == nil {
+			documents, err = appendDocument(documents, bytes.TrimPrefix(text, []byte("---\n")))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("document %d: %w", number, err)
+		}
+	}
+}
+
+func appendDocument(documents []Document, text []byte) ([]Document, error) {
+	encoded, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	object := &unstructured.Unstructured{}
+	if err := json.Unmarshal(encoded, &object.Object); err != nil {
+		return nil, fmt.Errorf("not a Kubernetes object: %w", err)
+	}
+	switch {
+	case len(object.Object) == 0:
+		return documents, nil
+	case object.IsList():
+		err := object.EachListItem(func(item runtime.Object) error {
+			text, err := json.Marshal(item)
+			if err == nil {
+				documents, err = appendDocument(documents, text)
+			}
+			return err
+		})
+		return documents, err
+	case object.GetAPIVersion() == "" || object.GetKind() == "":
+		return nil, fmt.Errorf("object %q has no apiVersion or no kind", object.GetName())
+	case object.GetName() == "" && object.GetGenerateName() == "":
+		return nil, fmt.Errorf("a %s has no metadata.name, or one that is not text", object.GetKind())
+	}
+	return append(documents, Document{Object: object, Text: text}), nil
+}
+
+// FromTyped converts objects of Kubernetes' own types, filling in apiVersion and kind. Unstructured ones pass through.
+func FromTyped(typed ...runtime.Object) ([]Object, error) {
+	objects := make([]Object, len(typed))
+	for i, one := range typed {
+		kinds, _, err := scheme.Scheme.ObjectKinds(one)
+		if stated := one.GetObjectKind().GroupVersionKind(); !stated.Empty() {
+			kinds, err = append(kinds[:0:0], stated), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		// The round trip leaves only the value types that unstructured objects may hold.
+		encoded, err := json.Marshal(one)
+		if err != nil {
+			return nil, err
+		}
+		objects[i] = &unstructured.Unstructured{}
+		if err := json.Unmarshal(encoded, &objects[i].Object); err != nil {
+			return nil, err
+		}
+		objects[i].SetGroupVersionKind(kinds[0])
+		delete(objects[i].Object, "status")
+	}
+	return objects, nil
+}

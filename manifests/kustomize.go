@@ -1,0 +1,189 @@
+package manifests
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/stackctl/stackctl/config"
+)
+
+// kustomizing admits one build at a time: kustomize keeps its OpenAPI schema in globals.
+var kustomizing sync.Mutex
+
+func build(files filesys.FileSystem, dir string) ([]Object, error) {
+	kustomizing.Lock()
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, dir)
+	kustomizing.Unlock()
+	if err != nil {
+		return nil, fmt.Errorf("kustomize: %w", err)
+	}
+	var documents []Document
+	for _, resource := range built.Resources() {
+		text, err := resource.MarshalJSON()
+		if err == nil {
+			documents, err = appendDocument(documents, text)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return objectsOf(documents), nil
+}
+
+func buildOverlay(memory filesys.FileSystem, overlay types.Kustomization, base string) ([]Object, error) {
+	overlay.Resources = append(slices.Clone(overlay.Resources), base)
+	text, err := yaml.Marshal(overlay)
+	if err != nil {
+		return nil, err
+	}
+	if err := memory.WriteFile("/overlay/kustomization.yaml", text); err != nil {
+		return nil, err
+	}
+	return build(memory, "/overlay")
+}
+
+// Kustomize builds the kustomization in dir, under an overlay if one is given. It may refer to anything in files.
+func Kustomize(files fs.FS, dir string, overlay *types.Kustomization) ([]Object, error) {
+	memory := filesys.MakeFsInMemory()
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(files, name)
+		if err != nil {
+			return err
+		}
+		return memory.WriteFile(path.Join("/base", name), content)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if overlay == nil {
+		return build(memory, path.Join("/base", dir))
+	}
+	return buildOverlay(memory, *overlay, path.Join("../base", dir))
+}
+
+// Load reads a kustomization, a folder of YAML and JSON files with its subfolders, or one such file.
+func Load(location string) ([]Object, error) {
+	var objects []Object
+	// Walking does not follow a link, not even the one it starts from.
+	root, err := filepath.EvalSymlinks(location)
+	if err != nil {
+		return nil, err
+	}
+	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		var found []Object
+		switch hidden := name != root && strings.HasPrefix(filepath.Base(name), "."); {
+		case err != nil:
+			return err
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case entry.IsDir() && holdsKustomization(name):
+			if found, err = build(filesys.MakeFsOnDisk(), name); err == nil {
+				objects = append(objects, found...)
+				return fs.SkipDir
+			}
+		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+			var text []byte
+			if text, err = os.ReadFile(name); err == nil {
+				found, err = Decode(text)
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		objects = append(objects, found...)
+		return nil
+	})
+	if err == nil && len(objects) == 0 {
+		// Taken at its word, an empty folder would prune the whole stage.
+		err = errors.New(location + " holds no objects")
+	}
+	return objects, err
+}
+
+func holdsKustomization(dir string) bool {
+	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// Patch applies kustomize patches. One that matches none of the objects changes nothing.
+func Patch(objects []Object, patches []config.Patch) ([]Object, error) {
+	for _, patch := range patches {
+		target, err := targetOf(patch)
+		if err != nil {
+			return nil, err
+		}
+		// Only candidates go through kustomize, which is slow on large sets.
+		var chosen, rest []Object
+		for _, object := range objects {
+			if mayMatch(target, object) {
+				chosen = append(chosen, object)
+			} else {
+				rest = append(rest, object)
+			}
+		}
+		if len(chosen) == 0 {
+			continue
+		}
+		stream, err := Encode(chosen)
+		if err != nil {
+			return nil, err
+		}
+		memory := filesys.MakeFsInMemory()
+		if err := memory.WriteFile("/overlay/objects.yaml", stream); err != nil {
+			return nil, err
+		}
+		overlay := types.Kustomization{Patches: []types.Patch{{Patch: patch.Patch, Target: target}}}
+		if chosen, err = buildOverlay(memory, overlay, "objects.yaml"); err != nil {
+			return nil, err
+		}
+		objects = append(rest, chosen...)
+	}
+	return objects, nil
+}
+
+// targetOf returns what a patch selects: its target, or else the object that it names itself.
+func targetOf(patch config.Patch) (*types.Selector, error) {
+	if t := patch.Target; t != nil {
+		id := resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace}
+		return &types.Selector{ResId: id, LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector}, nil
+	}
+	named, err := Decode([]byte(patch.Patch))
+	if err != nil || len(named) != 1 {
+		return nil, errors.Join(errors.New("a patch without a target must name one object by apiVersion, kind and metadata.name"), err)
+	}
+	return &types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Kind: named[0].GetKind()}, Name: named[0].GetName()}}, nil
+}
+
+func mayMatch(target *types.Selector, object Object) bool {
+	selector, err := types.NewSelectorRegex(target)
+	if err != nil {
+		return true // kustomize names the fault
+	}
+	kind := object.GroupVersionKind()
+	return selector.MatchName(object.GetName()) && selector.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind})
+}
+
+// Matches reports whether a patch selects any of the objects by kind and name.
+func Matches(patch config.Patch, objects []Object) bool {
+	target, err := targetOf(patch)
+	return err == nil && slices.ContainsFunc(objects, func(object Object) bool { return mayMatch(target, object) })
+}
