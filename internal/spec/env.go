@@ -52,7 +52,12 @@ type Facts struct {
 type Node struct {
 	Name, Address       string
 	Controller, Compute bool
+	// NoKVM says that the node carries NoKVMLabel.
+	NoKVM bool
 }
+
+// NoKVMLabel is "true" on a node that had no KVM when the kubernetes stage set it up.
+const NoKVMLabel = "stackctl.io/no-kvm"
 
 // Outside is how steps reach what is not in the cluster. The command layer chooses real or fake.
 type Outside struct {

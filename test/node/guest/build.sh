@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Builds the disks of the throw-away guest: build.sh CACHE TOOLS
+#
+# A part is kept under CACHE and built again only when its recipe changes.
+# TOOLS holds the Kubernetes programs. Needs root, for mmdebstrap.
+set -euo pipefail
+
+cache=$(realpath -m "$1")
+tools=$(realpath "$2")
+here=$(dirname "$(realpath "$0")")
+
+# cached PART [INPUT...] runs the function PART in an empty CACHE/PART.
+cached() {
+	local part=$1 key
+	shift
+	key=$({ declare -f "$part" debian; cat /dev/null "$@"; } | sha256sum)
+	[[ -f $cache/$part.key && $(<"$cache/$part.key") == "$key" ]] && return
+	echo "building $part" >&2
+	rm -rf "${cache:?}/$part" "$cache/$part.key"
+	mkdir -p "$cache/$part"
+	(cd "$cache/$part" && "$part")
+	echo "$key" >"$cache/$part.key"
+}
+
+debian() {
+	mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
+		--dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' \
+		--dpkgopt='path-exclude=/usr/share/locale/*' "$@" bookworm root http://deb.debian.org/debian
+}
+
+# machine is Debian with no container runtime, and the packages that a node may ask for.
+machine() {
+	mkdir apt runtime
+	# shellcheck disable=SC2016 # mmdebstrap expands $1 in its hooks.
+	debian --include=systemd-sysv,udev,dbus,kmod,procps,iproute2,sudo,openssh-server,zstd,linux-image-cloud-amd64 \
+		--customize-hook='chroot "$1" apt-get -qq clean' \
+		--customize-hook='chroot "$1" apt-get -qq --download-only --no-install-recommends install ca-certificates conntrack ethtool iptables socat lvm2' \
+		--customize-hook='mv "$1"/var/cache/apt/archives/*.deb apt/' \
+		--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get -qq download containerd runc containernetworking-plugins"' \
+		--customize-hook='for deb in "$1"/tmp/*.deb; do dpkg-deb -x "$deb" runtime; done'
+	(cd apt && dpkg-scanpackages . >Packages)
+}
+
+# openstack is one image for Keystone, its Jobs and its backends.
+openstack() {
+	# shellcheck disable=SC2016
+	debian --include=python3-keystone,python3-openstackclient,python3-pymysql,python3-memcache,python3-pymemcache \
+		--include=python-is-python3,apache2,libapache2-mod-wsgi-py3,libapache2-mod-auth-openidc \
+		--include=mariadb-server,memcached,rabbitmq-server,iptables,nftables,conntrack \
+		--customize-hook='chroot "$1" groupadd -g 42424 keystone' \
+		--customize-hook='chroot "$1" useradd -u 42424 -g 42424 -m -d /var/lib/keystone keystone'
+}
+
+coredns() {
+	micromamba create --quiet -y -p "$PWD/env" -c conda-forge coredns=1.8.4
+}
+
+# shellcheck source=test/node/guest/disks.sh
+source "$here/disks.sh"
+
+cached machine
+cached openstack
+cached coredns
+cached system "$cache/machine.key"
+cached layers "$cache"/{openstack,coredns}.key "$tools/kubeadm"
+go build -C "$here" -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd
+cached payload "$cache"/{machine,layers}.key "$cache"/programs/* "$here/Corefile"
