@@ -1,0 +1,1 @@
+nova_helm_values: {a: 1}
