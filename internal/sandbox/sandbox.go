@@ -8,15 +8,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/stackctl/stackctl/internal/sandbox/controlplane"
+	"github.com/stackctl/stackctl/internal/sandbox/network"
+	"github.com/stackctl/stackctl/internal/source"
 )
 
 const maxNodes = 200
@@ -45,7 +47,8 @@ type Sandbox struct {
 	// AuditLog is the path of the API server's audit log.
 	AuditLog string
 
-	plane *controlplane.ControlPlane
+	plane   *controlplane.ControlPlane
+	network atomic.Pointer[network.Network]
 	// stops are called last to first.
 	stops []func()
 	once  sync.Once
@@ -99,7 +102,7 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 		Kubeconfig: s.Kubeconfig,
 		AuditLog:   s.AuditLog,
 		Programs:   programs,
-		Route:      func(string) (func(net.Conn), error) { return nil, errors.New("connection refused") },
+		Route:      s.route,
 	})
 	if err != nil {
 		return err
@@ -111,7 +114,10 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	return mark(ctx, client)
+	if err := mark(ctx, client); err != nil || options.Bare {
+		return err
+	}
+	return s.simulate(ctx, options)
 }
 
 // Programs names the Kubernetes programs that a sandbox with these options runs.
@@ -123,9 +129,16 @@ func (o Options) Programs() []string {
 }
 
 func findPrograms(ctx context.Context, options Options) (map[string]string, error) {
+	download := func(ctx context.Context, url, checksum string, progress func(done, total int64)) (string, error) {
+		dir, err := source.DefaultDir()
+		if err != nil {
+			return "", err
+		}
+		return (&source.Cache{Dir: dir}).Download(ctx, url, checksum, progress)
+	}
 	programs := map[string]string{}
 	for _, name := range options.Programs() {
-		path, err := controlplane.Installed(name)
+		path, err := controlplane.Find(ctx, name, controlplane.OfficialRelease, download)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,115 @@
+package operators
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const (
+	cephClusters     = "cephclusters.v1.ceph.rook.io"
+	monitorSecret    = "rook-ceph-mon"
+	monitorEndpoints = "rook-ceph-mon-endpoints"
+	rookSecretType   = "kubernetes.io/rook"
+	// The first node's, from a range that is reserved for documentation.
+	monitorAddress = "198.51.100.11"
+)
+
+func cephKey() string {
+	return base64.StdEncoding.EncodeToString(append([]byte{1, 0}, random(26)...))
+}
+
+func cephCluster(s *subject) (fields, error) {
+	if s.flag("spec.external.enable") {
+		if s.secret(monitorSecret) == nil || s.world.ConfigMaps.Get(s.view, s.GetNamespace(), monitorEndpoints) == nil {
+			return fields{"phase": "Connecting", "message": "Attempting to connect to an external Ceph cluster"}, nil
+		}
+		return s.healthyCeph("Connected", "Connected", "Cluster connected successfully"), nil
+	}
+	if err := s.keepCephCredentials(); err != nil {
+		return nil, err
+	}
+	// Like the real operator, it starts one kind of daemon after the other.
+	for _, daemon := range []struct {
+		kind     string
+		replicas int32
+	}{{"mon", s.count("spec.mon.count", 3)}, {"mgr", s.count("spec.mgr.count", 1)}, {"osd", 1}} {
+		name := "rook-ceph-" + daemon.kind
+		pod := s.rookPod(daemon.kind, "spec.placement.all")
+		_, rolledOut, err := s.run(servers{name: name, labels: map[string]string{"app": name, "rook_cluster": s.GetNamespace()}, replicas: daemon.replicas, pod: pod})
+		if !rolledOut || s.secret(monitorSecret) == nil {
+			return fields{"phase": "Progressing", "state": "Creating", "message": "Configuring Ceph " + daemon.kind}, err
+		}
+	}
+	return s.healthyCeph("Ready", "Created", "Cluster created successfully"), nil
+}
+
+func (s *subject) rookPod(daemon, placement string) corev1.PodSpec {
+	pod := s.podAt(placement, daemon, cmp.Or(s.text("spec.cephVersion.image"), "ceph/ceph"))
+	pod.Affinity = decode[*corev1.Affinity](s.Unstructured, placement)
+	pod.Containers[0].Resources = decode[corev1.ResourceRequirements](s.Unstructured, "spec.resources."+daemon)
+	return pod
+}
+
+func (s *subject) healthyCeph(phase, state, message string) fields {
+	return s.observed(fields{
+		"phase": phase, "state": state, "message": message,
+		"ceph":       fields{"health": "HEALTH_OK", "fsid": string(s.secret(monitorSecret).Data["fsid"])},
+		"conditions": []any{s.condition(phase, true, "Cluster"+state, message)},
+	})
+}
+
+func (s *subject) keepCephCredentials() error {
+	return errors.Join(
+		s.keepSecret(s.owned(monitorSecret), rookSecretType, map[string]string{
+			"fsid": string(s.GetUID()), "mon-secret": cephKey(), "ceph-username": "client.admin", "ceph-secret": cephKey(),
+		}),
+		s.keepSecret(s.owned("rook-ceph-config"), rookSecretType, map[string]string{
+			"mon_host": "[v2:" + monitorAddress + ":3300,v1:" + monitorAddress + ":6789]", "mon_initial_members": "a",
+		}),
+		s.keepSecret(s.owned("rook-csi-rbd-node"), rookSecretType, map[string]string{"userID": "csi-rbd-node", "userKey": cephKey()}),
+		s.keepSecret(s.owned("rook-csi-rbd-provisioner"), rookSecretType, map[string]string{"userID": "csi-rbd-provisioner", "userKey": cephKey()}),
+		s.keepConfigMap(monitorEndpoints, map[string]string{"data": "a=" + monitorAddress + ":6789", "maxMonId": "0", "mapping": `{"node":{}}`}),
+	)
+}
+
+// onCeph holds a reaction back until the Ceph cluster of the namespace is up, and then reports its phase.
+func onCeph(react func(*subject) (status fields, ready bool, err error)) func(*subject) (fields, error) {
+	return func(s *subject) (fields, error) {
+		if !slices.ContainsFunc(s.world.Custom(resource(cephClusters)).Find(s.view, s.GetNamespace()), func(cluster *unstructured.Unstructured) bool {
+			return field(cluster, "status.ceph.health") == "HEALTH_OK"
+		}) {
+			return nil, nil
+		}
+		status, ready, err := react(s)
+		if !ready {
+			return fields{"phase": "Progressing"}, err
+		}
+		status["phase"] = "Ready"
+		return s.observed(status), err
+	}
+}
+
+func cephPool(*subject) (fields, bool, error) { return fields{}, true, nil }
+
+func cephClient(s *subject) (fields, bool, error) {
+	name, key := "rook-ceph-client-"+s.GetName(), cephKey()
+	err := s.keepSecret(s.owned(name), rookSecretType, map[string]string{s.GetName(): key, "userID": s.GetName(), "userKey": key})
+	return fields{"info": fields{"secretName": name}}, true, err
+}
+
+func cephObjectStore(s *subject) (fields, bool, error) {
+	if user := s.text("spec.auth.keystone.serviceUserSecretName"); user != "" && s.secret(user) == nil {
+		return nil, false, nil
+	}
+	name, labels := "rook-ceph-rgw-"+s.GetName(), map[string]string{"app": "rook-ceph-rgw", "rook_object_store": s.GetName()}
+	if err := s.keepService(name, "", labels, map[string]int32{"http": cmp.Or(s.count("spec.gateway.port", 0), 80)}); err != nil {
+		return nil, false, err
+	}
+	_, rolledOut, err := s.run(servers{name: name, labels: labels, replicas: s.count("spec.gateway.instances", 1), pod: s.rookPod("rgw", "spec.gateway.placement")})
+	return fields{}, rolledOut, err
+}
