@@ -48,7 +48,7 @@ func (c *Cache) download(ctx context.Context, location, checksum string, progres
 	case c.Offline:
 		return "", ErrOffline
 	}
-	err = locked(ctx, c.record(location), func() error {
+	err = locked(ctx, c.Record(location), func() error {
 		if path, found = c.cached(ctx, location, checksum); found {
 			return nil
 		}
@@ -69,30 +69,22 @@ func (c *Cache) download(ctx context.Context, location, checksum string, progres
 	return path, err
 }
 
-// Store enters content as the download of location, for a cache that is filled by other means.
-func (c *Cache) Store(ctx context.Context, location, checksum string, content io.Reader) error {
-	return locked(ctx, c.record(location), func() error {
-		_, err := c.store(location, strings.ToLower(checksum), content)
-		return err
-	})
-}
-
 // store names a file after its checksum. Where none was given, a record leads from the location to it.
 func (c *Cache) store(location, checksum string, content io.Reader) (string, error) {
 	var actual string
-	err := writeWhole(c.record(location)+".partial", func(w io.Writer) (path string, err error) {
+	err := writeWhole(c.Record(location)+".partial", func(w io.Writer) (path string, err error) {
 		actual, err = check(io.TeeReader(limited(content, MaxDownloadSize), w), checksum)
 		return c.file(actual), err
 	})
 	if err == nil && checksum == "" {
-		err = renameio.WriteFile(c.record(location), []byte(actual), 0o644)
+		err = renameio.WriteFile(c.Record(location), []byte(actual), 0o644)
 	}
 	return c.file(actual), err
 }
 
 func (c *Cache) cached(ctx context.Context, location, checksum string) (string, bool) {
 	if checksum == "" {
-		recorded, err := os.ReadFile(c.record(location))
+		recorded, err := os.ReadFile(c.Record(location))
 		if checksum = string(recorded); err != nil || checksum == "" {
 			return "", false
 		}
@@ -104,7 +96,8 @@ func (c *Cache) file(checksum string) string {
 	return filepath.Join(c.Dir, "files", strings.Replace(checksum, ":", "-", 1))
 }
 
-func (c *Cache) record(location string) string {
+// Record is the file that leads from a location without a checksum to its download.
+func (c *Cache) Record(location string) string {
 	return filepath.Join(c.Dir, "files", "url-"+sum([]byte(location)))
 }
 
