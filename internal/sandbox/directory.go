@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,9 @@ const (
 	controlPlaneDir = "control-plane"
 	// lockFile is locked while the sandbox runs, and afterwards shows that the other files are a sandbox's.
 	lockFile = "sandbox.lock"
+	// pidFile appears when a background sandbox is ready.
+	pidFile  = "sandbox.pid"
+	serveLog = "sandbox.log"
 )
 
 // claim makes dir this process's until release is called.
@@ -23,7 +27,7 @@ func claim(dir string) (release func(), err error) {
 		return nil, err
 	}
 	if !exists(filepath.Join(dir, lockFile)) {
-		for _, name := range []string{kubeconfigFile, auditFile, controlPlaneDir} {
+		for _, name := range []string{kubeconfigFile, auditFile, controlPlaneDir, pidFile, serveLog} {
 			if path := filepath.Join(dir, name); exists(path) {
 				return nil, fmt.Errorf("%s is not a sandbox's and would be overwritten: choose another directory", path)
 			}
@@ -36,6 +40,9 @@ func claim(dir string) (release func(), err error) {
 	}
 	if !locked {
 		return nil, fmt.Errorf("a sandbox is already running in %s", dir)
+	}
+	if err := os.RemoveAll(filepath.Join(dir, pidFile)); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
 	}
 	return func() { _ = lock.Unlock() }, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"time"
@@ -36,11 +35,11 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 	}
 	s.stops = append(s.stops, w.Stop)
 
-	servers := &network.Network{World: w, API: func(*corev1.Pod) http.Handler { return nil }}
+	servers := network.New(w)
 	servers.Kubelets = kubelet.New(w, kubelet.Options{
 		Nodes: options.Nodes, CNI: options.CNI,
 		Work:  func(ctx context.Context, pod *corev1.Pod) error { return operators.Work(ctx, w, pod) },
-		Serve: func(ctx context.Context, pod *corev1.Pod, _ int, conn net.Conn) { servers.Serve(ctx, pod, conn) },
+		Serve: servers.Serve,
 	})
 	s.network.Store(servers)
 	operators.Start(w)
@@ -56,7 +55,7 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 // awaitControllers takes a scheduled pod and a service account as proof that both programs work.
 func (s *Sandbox) awaitControllers(ctx context.Context, w *world.World) error {
 	err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, controllersTimeout, true, func(ctx context.Context) (bool, error) {
-		if err := s.plane.Failure(); err != nil || s.network.Load().Kubelets.Pods() == 0 {
+		if err := s.plane.Failure(); err != nil || !s.network.Load().Kubelets.Placed(kubeProxy) {
 			return false, err
 		}
 		_, err := w.Core.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{})
@@ -74,6 +73,14 @@ func (s *Sandbox) route(address string) (func(net.Conn), error) {
 		return servers.Route(address)
 	}
 	return nil, network.Refused(address)
+}
+
+// Statements returns the SQL that the cluster's database was sent, oldest first.
+func (s *Sandbox) Statements() []string {
+	if servers := s.network.Load(); servers != nil {
+		return servers.Database.Statements()
+	}
+	return nil
 }
 
 // Execs returns the commands that were run in pods, oldest first.

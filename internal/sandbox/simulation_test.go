@@ -31,6 +31,8 @@ func TestSimulation(t *testing.T) {
 		{"a webhook answers only while its pod is ready and trusted", "webhook", webhookNeedsPodAndCA},
 		{"an operator keeps a Secret that exists", "rabbit", rabbitMQKeepsItsUser},
 		{"a finalizer is removed only by a running controller", "orc", finalizerNeedsController},
+		{"the APIs remember what they are told", "openstack", apisRememberWhatTheyAreTold},
+		{"an exec is recorded", "exec", execIsRecorded},
 	} {
 		cases.Go(func() { t.Run(test.name, func(t *testing.T) { test.run(newSpace(t, s, test.namespace)) }) })
 	}

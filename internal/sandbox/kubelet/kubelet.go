@@ -132,11 +132,16 @@ func (k *Kubelets) find(namespace, name string) *pod {
 	return k.pods[namespace+"/"+name]
 }
 
-// Pods counts the pods that have been placed on the nodes.
-func (k *Kubelets) Pods() int {
+// Placed says whether a pod of a program is on a node, ready or not.
+func (k *Kubelets) Placed(program string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return len(k.pods)
+	for _, p := range k.pods {
+		if world.Program(p.object) == program {
+			return true
+		}
+	}
+	return false
 }
 
 // Readiness is a span of time in which a pod is ready.

@@ -15,9 +15,9 @@ func (n *Network) certificate(pod *corev1.Pod, name string) (*tls.Certificate, e
 	if pod != nil {
 		var secrets []*corev1.Secret
 		for _, mounted := range world.MountedSecrets(pod) {
-			secrets = append(secrets, n.World.Secrets.Get(nil, pod.Namespace, mounted))
+			secrets = append(secrets, n.world.Secrets.Get(nil, pod.Namespace, mounted))
 		}
-		for _, secret := range append(secrets, n.World.Secrets.Find(nil, pod.Namespace)...) {
+		for _, secret := range append(secrets, n.world.Secrets.Find(nil, pod.Namespace)...) {
 			if pair, found := world.KeyPair(secret); found {
 				if certificate, err := pair.TLS(); err == nil && certificate.Leaf.VerifyHostname(name) == nil {
 					return &certificate, nil
@@ -25,7 +25,7 @@ func (n *Network) certificate(pod *corev1.Pod, name string) (*tls.Certificate, e
 			}
 		}
 	}
-	pair, err := pki.Issue(pki.Subject{CommonName: "sandbox server", Hosts: []string{name}}, &n.World.CA)
+	pair, err := pki.Issue(pki.Subject{CommonName: "sandbox server", Hosts: []string{name}}, &n.world.CA)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stackctl/stackctl/internal/sandbox/kubelet"
 	"github.com/stackctl/stackctl/internal/sandbox/pace"
+	"github.com/stackctl/stackctl/internal/sandbox/servers"
 	"github.com/stackctl/stackctl/internal/sandbox/world"
 )
 
@@ -22,27 +23,38 @@ const (
 	// moment is how long a ready pod still refuses calls through its Service, at the least.
 	moment       = 300 * time.Millisecond
 	tlsHandshake = 0x16
+	mysqlPort    = 3306
 )
 
 // Network connects callers to simulated servers.
 type Network struct {
-	World    *world.World
+	// Kubelets must be set before the first connection.
 	Kubelets *kubelet.Kubelets
-	// API returns the handler of a pod that has an API of its own, or nil.
-	API func(pod *corev1.Pod) http.Handler
+	// Database is behind port 3306 of every pod.
+	Database *servers.MySQL
+
+	world    *world.World
+	handlers map[string]http.Handler
+}
+
+// New returns a network whose servers are empty.
+func New(w *world.World) *Network {
+	n := &Network{Database: servers.NewMySQL(), world: w}
+	n.handlers = n.apis()
+	return n
 }
 
 // Route finds what listens at a host:port.
 func (n *Network) Route(address string) (func(net.Conn), error) {
 	if n.Kubelets.ListensOn(address) {
-		return func(conn net.Conn) { n.serveHTTP(n.World.Context(), nil, conn, n.Kubelets.Handler()) }, nil
+		return func(conn net.Conn) { n.serveHTTP(n.world.Context(), nil, conn, n.Kubelets.Handler()) }, nil
 	}
-	for _, endpoint := range n.World.Behind(address) {
+	for _, endpoint := range n.world.Behind(address) {
 		if endpoint.TargetRef == nil {
 			continue
 		}
 		if ready := n.Kubelets.Ready(endpoint.TargetRef.Namespace, endpoint.TargetRef.Name); ready != nil && n.listens(ready) {
-			return func(conn net.Conn) { n.Serve(ready.Lasts, ready.Pod, conn) }, nil
+			return func(conn net.Conn) { n.serveHTTP(ready.Lasts, ready.Pod, conn, n.handler(ready.Pod)) }, nil
 		}
 	}
 	return nil, Refused(address)
@@ -56,20 +68,29 @@ func Refused(address string) error {
 func (n *Network) listens(ready *kubelet.Readiness) bool {
 	delay, err := time.ParseDuration(ready.Pod.Annotations[world.ListenAfter])
 	if err != nil {
-		delay = max(moment, n.World.Pace.Of(pace.Listen))
+		delay = max(moment, n.world.Pace.Of(pace.Listen))
 	}
 	return time.Since(ready.Since) >= delay
 }
 
-// Serve answers HTTP or HTTPS as the pod would, and closes the connection when the context ends.
-func (n *Network) Serve(ctx context.Context, pod *corev1.Pod, conn net.Conn) {
-	handler := n.API(pod)
-	if handler == nil {
-		handler = webhook{pod}
+// Serve answers at a pod's port, and closes the connection when the context ends.
+func (n *Network) Serve(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn) {
+	if port != mysqlPort {
+		n.serveHTTP(ctx, pod, conn, n.handler(pod))
+		return
 	}
-	n.serveHTTP(ctx, pod, conn, handler)
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	n.Database.Serve(conn)
 }
 
+func (n *Network) handler(pod *corev1.Pod) http.Handler {
+	if handler := n.handlers[world.Program(pod)]; handler != nil {
+		return handler
+	}
+	return webhook{pod}
+}
+
+// serveHTTP speaks TLS if the client does.
 func (n *Network) serveHTTP(ctx context.Context, pod *corev1.Pod, conn net.Conn, handler http.Handler) {
 	release := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	peeked := &peekedConn{Conn: conn, reader: bufio.NewReader(conn), release: release}
@@ -79,7 +100,7 @@ func (n *Network) serveHTTP(ctx context.Context, pod *corev1.Pod, conn net.Conn,
 			return n.certificate(pod, hello.ServerName)
 		}})
 	}
-	server := http.Server{Handler: handler, ErrorLog: slog.NewLogLogger(n.World.Log.Handler(), slog.LevelInfo)}
+	server := http.Server{Handler: handler, ErrorLog: slog.NewLogLogger(n.world.Log.Handler(), slog.LevelInfo)}
 	_ = server.Serve(listener)
 }
 

@@ -22,7 +22,7 @@ const (
 )
 
 // ParallelPulls is how many images a node pulls at a time.
-const ParallelPulls = 4
+const ParallelPulls = 5
 
 type rule struct {
 	pattern string
