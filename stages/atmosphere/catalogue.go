@@ -57,12 +57,28 @@ func Stages(cfg *config.Stack) ([]spec.Stage, error) {
 
 func newCatalogue(cfg *config.Stack) (*catalogue, error) {
 	pinned, err := pinnedImages()
-	return &catalogue{cfg: cfg, pinned: pinned}, err
+	if err != nil {
+		return nil, err
+	}
+	c := &catalogue{cfg: cfg, pinned: pinned}
+	pinned[orcImage] = "quay.io/orc/openstack-resource-controller:" + c.version("orc")
+	for _, provider := range c.clusterAPIRelease().providers() {
+		pinned[provider.imageKey] = provider.repository + ":" + provider.version
+	}
+	return c, nil
 }
 
 // platformStages is every stage outside the OpenStack layer, enabled or not.
 func (c *catalogue) platformStages() []spec.Stage {
-	return []spec.Stage{}
+	return []spec.Stage{
+		nodeLabelsStage(), c.ciliumStage(), c.envoyGatewayStage(), c.certManagerStage(), c.clusterIssuerStage(),
+		c.ingressNginxStage(), c.csiStage(), c.keepalivedStage(),
+		c.rabbitMQOperatorStage(), c.perconaOperatorStage(), c.perconaStage(), c.valkeyStage(), c.keycloakStage(),
+		c.rookCephStage(), c.cephStage(),
+		c.orcStage(), c.clusterAPIStage(),
+		c.secretgenStage(), c.nodeFeatureDiscoveryStage(), c.prometheusStage(), c.lokiStage(), c.vectorStage(),
+		c.goldpingerStage(), c.ipmiExporterStage(), c.smartctlExporterStage(), c.pushgatewayStage(), c.openStackExporterStage(),
+	}
 }
 
 // resolveEdges drops the edges to stages that something outside replaces, and refuses those to stages that are off.

@@ -30,6 +30,8 @@ func (c *catalogue) replaced(name string) bool {
 	switch name {
 	case "node-labels", "cilium":
 		return !c.enabled(name)
+	case "orc":
+		return c.clusterAPIRelease().bundlesORC() && c.enabled("cluster-api")
 	case "percona", "percona-operator", "rabbitmq-operator", "csi":
 		return c.ruledOut(name) != ""
 	}
@@ -51,6 +53,8 @@ func (c *catalogue) ruledOut(name string) string {
 		return "storage.claims names an existing class"
 	case among("rook-ceph", "ceph", "object-store") && cfg.Storage.None:
 		return "storage.none is set"
+	case among("orc") && c.clusterAPIRelease().bundlesORC() && c.enabled("cluster-api"):
+		return "this version of cluster-api brings its own Image controller"
 	case among("keepalived") && cfg.Network.VIP == "":
 		return "network.vip is not set"
 	case among("ovn") && cfg.Network.Backend != config.OVN:
@@ -97,8 +101,6 @@ func (c *catalogue) checkChoices() error {
 	}
 	return problems.ErrorOrNil()
 }
-
-func (c *catalogue) checkVersion(string) error { return nil }
 
 // replicas is n under the ha profile and 1 otherwise.
 func (c *catalogue) replicas(n int64) int64 {

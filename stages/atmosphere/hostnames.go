@@ -9,13 +9,31 @@ import (
 	"github.com/hashicorp/go-multierror"
 )
 
-// HostnameKeys lists the keys of the config's hostnames. Each is also its name's default first label.
-func HostnameKeys() []string {
-	return []string{
-		"alertmanager", "baremetal", "cloudformation", "compute", "container-infra", "container-infra-registry",
-		"dashboard", "dns", "grafana", "identity", "image", "key-manager", "keycloak", "load-balancer", "network",
-		"object-store", "orchestration", "placement", "prometheus", "share", "vnc", "volume",
+// hostnameStages gives, for each key of the config's hostnames, the stage that serves that name.
+func hostnameStages() map[string]string {
+	return map[string]string{
+		"keycloak": "keycloak", "identity": "keystone", "key-manager": "barbican", "image": "glance", "volume": "cinder",
+		"placement": "placement", "compute": "nova", "vnc": "nova", "network": "neutron", "dns": "designate",
+		"orchestration": "heat", "cloudformation": "heat", "load-balancer": "octavia", "share": "manila",
+		"container-infra": "magnum", "container-infra-registry": "magnum", "baremetal": "ironic",
+		"dashboard": "horizon", "object-store": "object-store",
+		"alertmanager": prometheusStack, "grafana": prometheusStack, "prometheus": prometheusStack,
 	}
+}
+
+// HostnameKeys lists the keys of the config's hostnames. Each is also its name's default first label.
+func HostnameKeys() []string { return slices.Sorted(maps.Keys(hostnameStages())) }
+
+// servedHostnames are the public names of the enabled stages.
+func (c *catalogue) servedHostnames() []string {
+	var names []string
+	for key, stage := range hostnameStages() {
+		if c.enabled(stage) {
+			names = append(names, c.hostname(key))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // hostname is the public name for one of HostnameKeys.

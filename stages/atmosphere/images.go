@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
 )
 
 //go:embed images.yaml
@@ -84,13 +85,29 @@ func (r imageRef) pinnedTag() string {
 // repositoryImage is the {repository, tag} form of an image.
 func (c *catalogue) repositoryImage(key string) config.Values {
 	ref := parseImage(c.image(key))
-	return config.Values{"repository": ref.name(), "tag": ref.pinnedTag()}
+	return c.withPullPolicy(config.Values{"repository": ref.name(), "tag": ref.pinnedTag()})
 }
 
 // registryImage is the {registry, repository, tag} form of an image.
 func (c *catalogue) registryImage(key string) config.Values {
 	ref := parseImage(c.image(key))
-	return config.Values{"registry": ref.registry, "repository": ref.path, "tag": ref.pinnedTag()}
+	return c.withPullPolicy(config.Values{"registry": ref.registry, "repository": ref.path, "tag": ref.pinnedTag()})
 }
 
-func (c *catalogue) checkImages() error { return nil }
+// withPullPolicy adds the configured policy to a chart's image values. Without one the chart's own stands.
+func (c *catalogue) withPullPolicy(image config.Values) config.Values {
+	return config.Merge(image, c.pullPolicyAt("pullPolicy"))
+}
+
+func (c *catalogue) pullPolicyAt(path string) config.Values {
+	return valuesIf(c.cfg.Images.PullPolicy != "", valueAt(path, c.cfg.Images.PullPolicy))
+}
+
+// imageInputs is what a slow Build that uses these images depends on.
+func (c *catalogue) imageInputs(keys ...string) func(*spec.Env) []string {
+	inputs := []string{c.cfg.Images.PullPolicy}
+	for _, key := range keys {
+		inputs = append(inputs, c.pinned[key], c.image(key))
+	}
+	return func(*spec.Env) []string { return inputs }
+}

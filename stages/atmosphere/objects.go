@@ -1,8 +1,10 @@
 package atmosphere
 
 import (
+	"encoding/base64"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
@@ -41,6 +43,27 @@ func object(apiVersion, kind, namespace, name string, fields config.Values) *uns
 	return built
 }
 
+// textSecret is a Secret of the given type. It uses data, as the server never returns stringData to compare with.
+func textSecret(namespace, name string, secretType corev1.SecretType, text map[string]string) *unstructured.Unstructured {
+	data := config.Values{}
+	for key, value := range text {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	return object("v1", "Secret", namespace, name, config.Values{"type": string(secretType), "data": data})
+}
+
+func textConfigMap(namespace, name string, data config.Values) *unstructured.Unstructured {
+	return object("v1", "ConfigMap", namespace, name, config.Values{"data": data})
+}
+
+func labelled(built *unstructured.Unstructured, labels map[string]string) *unstructured.Unstructured {
+	all := map[string]string{}
+	maps.Copy(all, built.GetLabels())
+	maps.Copy(all, labels)
+	built.SetLabels(all)
+	return built
+}
+
 // ingress publishes a Service under host, with a certificate from publicIssuer in Secret SERVICE-certs.
 // Its step needs ingress-nginx, whose webhook checks it, and cluster-issuer.
 func ingress(namespace, name, host, service string, port int64, annotations map[string]string) *unstructured.Unstructured {
@@ -52,10 +75,19 @@ func ingress(namespace, name, host, service string, port int64, annotations map[
 		}}}}},
 		"tls": []any{config.Values{"secretName": service + "-certs", "hosts": []any{host}}},
 	}})
-	all := map[string]string{"cert-manager.io/cluster-issuer": publicIssuer, "cert-manager.io/common-name": host}
+	all := publicCertificateAnnotations(host)
 	maps.Copy(all, annotations)
 	built.SetAnnotations(all)
 	return built
+}
+
+// publicCertificateAnnotations have cert-manager make an Ingress's certificate.
+func publicCertificateAnnotations(host string) map[string]string {
+	annotations := map[string]string{"cert-manager.io/cluster-issuer": publicIssuer}
+	if len(host) <= 64 { // the longest common name that X.509 allows
+		annotations["cert-manager.io/common-name"] = host
+	}
+	return annotations
 }
 
 // certificate is a cert-manager Certificate.

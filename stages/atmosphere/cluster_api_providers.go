@@ -1,0 +1,106 @@
+package atmosphere
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"github.com/drone/envsubst/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/manifests"
+)
+
+const clusterctlGroup = "clusterctl.cluster.x-k8s.io"
+
+// clusterAPIProvider is one entry of clusterctl's inventory.
+type clusterAPIProvider struct {
+	label, name, kind, version string
+	namespace, file            string
+	imageKey, repository       string
+}
+
+func (r clusterAPIRelease) providers() []clusterAPIProvider {
+	const images = "registry.k8s.io/cluster-api/"
+	return []clusterAPIProvider{
+		{
+			"cluster-api", "cluster-api", "CoreProvider", r.core, "capi-system", "core-components.yaml",
+			"cluster_api_controller", images + "cluster-api-controller",
+		}, {
+			"bootstrap-kubeadm", "kubeadm", "BootstrapProvider", r.core, "capi-kubeadm-bootstrap-system", "bootstrap-components.yaml",
+			"cluster_api_kubeadm_bootstrap_controller", images + "kubeadm-bootstrap-controller",
+		}, {
+			"control-plane-kubeadm", "kubeadm", "ControlPlaneProvider", r.core, "capi-kubeadm-control-plane-system", "control-plane-components.yaml",
+			"cluster_api_kubeadm_control_plane_controller", images + "kubeadm-control-plane-controller",
+		}, {
+			"infrastructure-openstack", "openstack", "InfrastructureProvider", r.openStack, "capo-system", "infrastructure-components.yaml",
+			"cluster_api_openstack_controller", "registry.k8s.io/capi-openstack/capi-openstack-controller",
+		},
+	}
+}
+
+// clusterAPIObjects is what clusterctl init leaves, so that clusterctl can still manage the providers.
+func (c *catalogue) clusterAPIObjects(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	objects, err := c.staticObjects("clusterctl")
+	if err != nil {
+		return nil, err
+	}
+	for _, provider := range c.clusterAPIRelease().providers() {
+		components, err := provider.components(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		for _, component := range components {
+			c.adjustComponent(provider, component)
+		}
+		entry := object(clusterctlGroup+"/v1alpha3", "Provider", provider.namespace, provider.label,
+			config.Values{"providerName": provider.name, "type": provider.kind, "version": provider.version})
+		for _, component := range append(components, labelled(entry, map[string]string{clusterctlGroup + "/core": "inventory"})) {
+			objects = append(objects, labelled(component, map[string]string{clusterctlGroup: "", "cluster.x-k8s.io/provider": provider.label}))
+		}
+	}
+	return objects, nil
+}
+
+// components reads the provider's file with the variables that Magnum's driver needs, and defaults for the rest.
+func (p clusterAPIProvider) components(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	file := path.Join("roles/cluster_api/files/providers", p.label, p.version, p.file)
+	template, err := sourceFile(ctx, env, source.Kubernetes, file)
+	if err != nil {
+		return nil, err
+	}
+	variables := map[string]string{"CLUSTER_TOPOLOGY": "true", "EXP_CLUSTER_RESOURCE_SET": "true"}
+	text, err := envsubst.Eval(string(template), func(name string) string { return variables[name] })
+	if err != nil {
+		return nil, fmt.Errorf("substitute the variables of %s: %w", file, err)
+	}
+	components, err := manifests.Decode([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", file, err)
+	}
+	return components, nil
+}
+
+func (c *catalogue) adjustComponent(provider clusterAPIProvider, component *unstructured.Unstructured) {
+	switch component.GetKind() {
+	case "Deployment":
+		mapAt(podTemplateOf(component), "spec")["nodeSelector"] = onControllers()
+		for _, container := range containersOf(component) {
+			c.setImage(container, provider.imageKey)
+			if provider.name == "openstack" {
+				addEnv(container, envVar("CLUSTER_API_OPENSTACK_INSTANCE_CREATE_TIMEOUT", "10"))
+			}
+		}
+	// Controllers fill the fields below: applying the files' placeholders again would empty them.
+	case "ClusterRole":
+		if component.Object["aggregationRule"] != nil {
+			delete(component.Object, "rules")
+		}
+	case "CustomResourceDefinition":
+		delete(component.Object, "status")
+		unstructured.RemoveNestedField(component.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
+	}
+}

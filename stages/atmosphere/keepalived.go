@@ -1,0 +1,66 @@
+package atmosphere
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
+)
+
+// Every controller starts as an equal backup, so one that returns does not take the address back.
+const keepalivedConfig = `vrrp_instance VI_1 {
+  state BACKUP
+  nopreempt
+  priority 150
+  interface %[1]s
+  virtual_router_id %[2]d
+  authentication {
+    auth_type PASS
+    auth_pass %[3]s
+  }
+  virtual_ipaddress {
+    %[4]s dev %[1]s
+  }
+}
+`
+
+func (c *catalogue) keepalivedStage() spec.Stage {
+	bridgeOwner, _ := c.bridgeAgent()
+	return spec.Stage{
+		Name: "keepalived", Summary: "The public VIP, on one controller at a time",
+		Uses: c.ifEnabled(bridgeOwner), Estimate: 15 * time.Second,
+		Steps: []spec.Step{builtStep("keepalived", openStackNamespace, c.keepalivedObjects)},
+	}
+}
+
+// bridgeAgent is the stage, and the component in it, that sets up a node's bridges.
+func (c *catalogue) bridgeAgent() (stage, component string) {
+	if c.cfg.Network.Backend == config.OVN {
+		return "ovn", "ovn-controller"
+	}
+	return "neutron", "neutron-ovs-agent"
+}
+
+func (c *catalogue) keepalivedObjects(_ context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	objects, err := c.staticObjects("keepalived")
+	if err != nil {
+		return nil, err
+	}
+	network := c.cfg.Network
+	if stage, component := c.bridgeAgent(); c.enabled(stage) {
+		editContainer(objects, "init", func(container config.Values) {
+			addEnv(container, envVar("DEPENDENCY_POD_JSON",
+				fmt.Sprintf(`[{"requireSameNode": true, "labels": {"application": %q, "component": %q}}]`, stage, component)))
+		})
+	}
+	editContainer(objects, "wait-for-ip", func(container config.Values) { addEnv(container, envVar("INTERFACE", network.VIPInterface)) })
+	restartOnChange(objects, fmt.Sprintln(network.VIPInterface, network.VRID, network.VIP))
+	return append(objects, textSecret(openStackNamespace, "keepalived-etc", corev1.SecretTypeOpaque, map[string]string{
+		"keepalived.conf": fmt.Sprintf(keepalivedConfig, network.VIPInterface, network.VRID, env.Secrets.Password("keepalived_password"), network.VIP),
+	})), nil
+}

@@ -1,0 +1,3 @@
+cephClusterSpec:
+  external: {enable: true}
+  monitoring: {metricsDisabled: true}

@@ -1,0 +1,18 @@
+installCRDs: true
+global:
+  leaderElection: {namespace: cert-manager}
+nodeSelector: &controllers {openstack-control-plane: enabled}
+cainjector: {nodeSelector: *controllers}
+startupapicheck: {nodeSelector: *controllers}
+
+# Octavia reads its client certificate and key from one PEM file.
+featureGates: AdditionalCertificateOutputFormats=true
+webhook:
+  nodeSelector: *controllers
+  extraArgs: [--feature-gates=AdditionalCertificateOutputFormats=true]
+
+# A private ACME server or DNS API is trusted if the node trusts it.
+volumes:
+  - {name: etc-ssl-certs, hostPath: {path: /etc/ssl/certs}}
+volumeMounts:
+  - {name: etc-ssl-certs, mountPath: /etc/ssl/certs, readOnly: true}

@@ -1,0 +1,1 @@
+storageClass: {name: general, defaultClass: true}

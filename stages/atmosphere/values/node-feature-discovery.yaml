@@ -1,0 +1,2 @@
+master:
+  nodeSelector: {openstack-control-plane: enabled}

@@ -1,0 +1,3 @@
+nodeSelector: {openstack-control-plane: enabled}
+resources:
+  limits: {cpu: 500m}
