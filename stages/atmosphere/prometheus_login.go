@@ -68,7 +68,7 @@ func (c *catalogue) loginValues() (config.Values, error) {
 	}
 	protocol := c.operatorsRealmURL() + "/protocol/openid-connect/"
 	layers := []config.Values{{"grafana": config.Values{"grafana.ini": config.Values{
-		"auth": config.Values{"signout_redirect_url": protocol + "logout?post_logout_redirect_uri=https://" + c.hostname("grafana") + "/login"},
+		"auth":               config.Values{"signout_redirect_url": protocol + "logout?post_logout_redirect_uri=https://" + c.hostname("grafana") + "/login"},
 		"auth.generic_oauth": config.Values{"auth_url": protocol + "auth", "token_url": protocol + "token", "api_url": protocol + "userinfo"},
 	}}}}
 	for _, page := range []string{"alertmanager", "prometheus"} {
