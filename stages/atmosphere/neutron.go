@@ -1,0 +1,54 @@
+package atmosphere
+
+import (
+	"time"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
+)
+
+func (c *catalogue) neutron() service {
+	s := service{
+		name: "neutron", summary: "Networks", estimate: 3 * time.Minute,
+		uses:      []string{"openvswitch", "nova", "neutron-coredns"},
+		endpoints: apiEndpoints + "network compute compute_metadata load_balancer dns baremetal",
+		images: identityImages + "bootstrap rabbit_init netoffload neutron_db_sync neutron_server neutron_rpc_server " +
+			"neutron_policy_server neutron_dhcp neutron_l3 neutron_l2gw neutron_metadata neutron_ovn_metadata neutron_ovn_vpn " +
+			"neutron_openvswitch_agent neutron_linuxbridge_agent neutron_sriov_agent neutron_sriov_agent_init " +
+			"neutron_bagpipe_bgp neutron_bgp_dragent neutron_ironic_agent neutron_ironic_agent_init neutron_netns_cleanup_cron",
+		values:     c.neutronValues,
+		slowProbes: []container{{"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}, {"neutron-metadata-agent", 0}},
+		patches:    c.interfaceGuard("neutron-ovs-agent"),
+		after:      append(c.gatewaySteps(), c.neutronNetworks()),
+	}
+	if c.cfg.Network.Backend == config.OVN {
+		s.uses = []string{"openvswitch", "nova", "ovn"}
+		s.slowProbes = []container{{"neutron-ovn-metadata-agent", 0}, {"neutron-ovn-vpn-agent", 0}}
+		s.patches = nil
+	}
+	return s
+}
+
+func (c *catalogue) neutronValues(env *spec.Env) (config.Values, error) {
+	values := config.Values{
+		"network.backend":        []any{string(c.cfg.Network.Backend)},
+		"conf.neutron.designate": c.serviceUser("neutron", env),
+		"conf.neutron.placement": c.serviceUser("neutron", env),
+
+		"conf.metadata_agent.DEFAULT.metadata_proxy_shared_secret":     metadataSecret(env),
+		"conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret": metadataSecret(env),
+	}
+	if c.enabled("designate") {
+		values["conf.neutron.DEFAULT.external_dns_driver"] = "designate"
+	}
+	if !c.ha() { // a highly available router needs a second agent
+		values["conf.neutron.DEFAULT.l3_ha"] = false
+		values["conf.neutron.DEFAULT.dhcp_agents_per_network"] = int64(1)
+	}
+	if c.cfg.Network.Backend == config.OVN {
+		return staticValues("neutron-ovn", nested(values))
+	}
+	resolver, err := c.guestResolver(env)
+	values["conf.dhcp_agent.DEFAULT.dnsmasq_dns_servers"] = resolver
+	return config.Merge(nested(values), nested(c.externalBridgeValues())), err
+}

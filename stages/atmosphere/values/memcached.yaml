@@ -1,0 +1,2 @@
+monitoring:
+  prometheus: {enabled: true}

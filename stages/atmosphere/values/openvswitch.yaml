@@ -1,0 +1,2 @@
+# The chart's defaults serve.
+{}
