@@ -143,7 +143,7 @@ func (p *pod) work(ctx context.Context) error {
 func (p *pod) workTime() time.Duration {
 	program := world.Program(p.object)
 	if !p.isServer() {
-		return p.world.Pace.Of(pace.Job(program))
+		return p.world.Pace.OfJob(pace.Job(program))
 	}
 	var slowest time.Duration
 	for i := range p.object.Spec.Containers {

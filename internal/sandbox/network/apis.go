@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/stackctl/stackctl/internal/sandbox/pace"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
 	"github.com/stackctl/stackctl/internal/sandbox/world"
 )
@@ -25,6 +26,18 @@ func (n *Network) apis() map[string]http.Handler {
 		"nova-api-osapi": cloud.Handler("compute"),
 		"neutron-server": cloud.Handler("network"),
 	}
+}
+
+func (n *Network) paced(api http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		takes := pace.APICall
+		if r.Header.Get("Content-Type") == "application/octet-stream" {
+			takes = pace.Upload
+		}
+		if world.Sleep(r.Context(), n.world.Pace.Of(takes)) == nil {
+			api.ServeHTTP(w, r)
+		}
+	})
 }
 
 // Registered reads the catalogue from the environment of the Jobs that have filled it.

@@ -85,7 +85,7 @@ func (n *Network) Serve(ctx context.Context, pod *corev1.Pod, port int, conn net
 
 func (n *Network) handler(pod *corev1.Pod) http.Handler {
 	if handler := n.handlers[world.Program(pod)]; handler != nil {
-		return handler
+		return n.paced(handler)
 	}
 	return webhook{pod}
 }

@@ -16,6 +16,11 @@ func (f Factor) Of(modelled time.Duration) time.Duration {
 	return time.Duration(float64(modelled) * float64(f))
 }
 
+// OfJob is Of, less what the Job controller's one-second batching adds by not running at the pace.
+func (f Factor) OfJob(modelled time.Duration) time.Duration {
+	return max(0, f.Of(modelled+time.Second)-time.Second)
+}
+
 // UntilReady is the time from a container's start until its probes notice that it has booted.
 func UntilReady(container *corev1.Container, boot time.Duration) time.Duration {
 	return firstSuccess(container.ReadinessProbe, firstSuccess(container.StartupProbe, boot))
