@@ -14,6 +14,7 @@ const (
 	cephClusters     = "cephclusters.v1.ceph.rook.io"
 	monitorSecret    = "rook-ceph-mon"
 	monitorEndpoints = "rook-ceph-mon-endpoints"
+	cephCapacity     = 1 << 40
 	rookSecretType   = "kubernetes.io/rook"
 	// The first node's, from a range that is reserved for documentation.
 	monitorAddress = "198.51.100.11"
@@ -58,7 +59,10 @@ func (s *subject) rookPod(daemon, placement string) corev1.PodSpec {
 func (s *subject) healthyCeph(phase, state, message string) fields {
 	return s.observed(fields{
 		"phase": phase, "state": state, "message": message,
-		"ceph":       fields{"health": "HEALTH_OK", "fsid": string(s.secret(monitorSecret).Data["fsid"])},
+		"ceph": fields{
+			"health": "HEALTH_OK", "fsid": string(s.secret(monitorSecret).Data["fsid"]),
+			"capacity": fields{"bytesTotal": int64(cephCapacity), "bytesAvailable": int64(cephCapacity)},
+		},
 		"conditions": []any{s.condition(phase, true, "Cluster"+state, message)},
 	})
 }
