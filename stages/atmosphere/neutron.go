@@ -35,8 +35,7 @@ func (c *catalogue) neutronValues(env *spec.Env) (config.Values, error) {
 		"conf.neutron.designate": c.serviceUser("neutron", env),
 		"conf.neutron.placement": c.serviceUser("neutron", env),
 
-		"conf.metadata_agent.DEFAULT.metadata_proxy_shared_secret":     metadataSecret(env),
-		"conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret": metadataSecret(env),
+		"conf.metadata_agent.DEFAULT.metadata_proxy_shared_secret": metadataSecret(env),
 	}
 	if c.enabled("designate") {
 		values["conf.neutron.DEFAULT.external_dns_driver"] = "designate"
@@ -46,6 +45,7 @@ func (c *catalogue) neutronValues(env *spec.Env) (config.Values, error) {
 		values["conf.neutron.DEFAULT.dhcp_agents_per_network"] = int64(1)
 	}
 	if c.cfg.Network.Backend == config.OVN {
+		values["conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret"] = metadataSecret(env)
 		return staticValues("neutron-ovn", nested(values))
 	}
 	resolver, err := c.guestResolver(env)

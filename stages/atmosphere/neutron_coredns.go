@@ -18,9 +18,9 @@ func (c *catalogue) neutronCoreDNS() spec.Stage {
 			return nil, err
 		}
 		return staticValues("neutron-coredns", nested(config.Values{
-			"image": c.repositoryImage("neutron_coredns"), "image.pullPolicy": c.pullPolicy(),
+			"image": c.repositoryImage("neutron_coredns"),
 			"replicaCount": c.replicas(3), "service.clusterIP": address,
-		}))
+		}), c.pullPolicyAt("image.pullPolicy"))
 	}
 	return spec.Stage{
 		Name: "neutron-coredns", Summary: "Name resolution for guests", Estimate: 40 * time.Second,

@@ -1,4 +1,7 @@
 manifests: {ingress_api: false, service_ingress_api: false}
+endpoints:
+  identity:
+    path: {public: /v3}
 pod:
   replicas: {api: 3, conductor: 3}
 conf:

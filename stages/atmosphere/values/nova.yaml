@@ -15,6 +15,16 @@ labels:
 bootstrap:
   structured:
     flavors: {enabled: false}
+endpoints:
+  compute_novnc_vencrypt: # the certificate with which the console proxy reaches the guests' screens
+    hosts: {default: nova-novncproxy}
+    host_fqdn_override:
+      default:
+        tls:
+          secretName: nova-novncproxy-vencrypt
+          commonName: nova-novncproxy
+          usages: [client auth]
+          issuerRef: {kind: Issuer, name: libvirt-vnc}
 network:
   ssh: {enabled: true} # resizes and cold migrations copy disks over it
 pod:
