@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -37,6 +39,8 @@ type Options struct {
 	CNI bool
 	// StorageClass, if set, starts the cluster with a default class of this name and its provisioner.
 	StorageClass string
+	// Forward, if set, answers every port-forward in place of the simulated servers.
+	Forward func(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn)
 }
 
 // Sandbox is a running sandbox.

@@ -36,10 +36,14 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 	s.stops = append(s.stops, w.Stop)
 
 	servers := network.New(w)
+	serve := servers.Serve
+	if options.Forward != nil {
+		serve = options.Forward
+	}
 	servers.Kubelets = kubelet.New(w, kubelet.Options{
 		Nodes: options.Nodes, CNI: options.CNI,
 		Work:  func(ctx context.Context, pod *corev1.Pod) error { return operators.Work(ctx, w, pod) },
-		Serve: servers.Serve,
+		Serve: serve,
 	})
 	s.network.Store(servers)
 	operators.Start(w)

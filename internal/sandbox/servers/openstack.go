@@ -57,7 +57,7 @@ func (o *OpenStack) Handler(service string) http.Handler {
 // itemKey is the name under which an item of a collection is wrapped, or empty if the path is no collection.
 func itemKey(at string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(path.Base(at), "os-"), "-", "_")
-	if !slices.Contains(strings.Fields(`domains projects roles implies users services endpoints identity_providers mappings protocols
+	if !slices.Contains(strings.Fields(`regions domains projects roles implies users services endpoints identity_providers mappings protocols
 		images flavors keypairs servers quota_sets quotas networks subnets ports security_groups security_group_rules agents`), name) {
 		return ""
 	}
