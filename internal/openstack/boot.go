@@ -79,9 +79,7 @@ func (c *Cloud) resolve(ctx context.Context, trial Trial) (serverRequest, error)
 	imageID, imageErr := lookUp(ctx, c, "image "+trial.Image, func(ctx context.Context) ([]image, error) {
 		return c.findImages(ctx, trial.Image)
 	})
-	flavorID, flavorErr := lookUp(ctx, c, "flavor "+trial.Flavor, func(ctx context.Context) ([]flavor, error) {
-		return c.findFlavors(ctx, trial.Flavor)
-	})
+	flavorID, flavorErr := lookUp(ctx, c, "flavor "+trial.Flavor, c.newFlavor(flavor{Name: trial.Flavor}).Find)
 	networkID, networkErr := lookUp(ctx, c, "network "+trial.Network, c.ownNetwork(network{Name: trial.Network}).Find)
 	request := serverRequest{TrialName, imageID, flavorID, []map[string]string{{"uuid": networkID}}}
 	return request, errors.Join(imageErr, flavorErr, networkErr)

@@ -30,6 +30,9 @@ type catalogueEndpoint struct {
 
 // EnsureService converges a service and its endpoints.
 func (c *Cloud) EnsureService(ctx context.Context, s Service) error {
+	if _, err := converge(ctx, c, addressed(c.keystone("regions", "region"), c.region, ref{c.region})); err != nil {
+		return err
+	}
 	id, err := converge(ctx, c, listed(c.keystone("services", "service"), s.Name, url.Values{"name": {s.Name}, "type": {s.Type}},
 		catalogueService{Name: s.Name, Type: s.Type, Description: s.Description, Enabled: true}))
 	if err != nil {

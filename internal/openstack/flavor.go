@@ -26,15 +26,12 @@ type flavor struct {
 // EnsureFlavor converges a flavor and returns its ID.
 func (c *Cloud) EnsureFlavor(ctx context.Context, f config.Flavor) (string, error) {
 	want := flavor{ref{f.ID}, f.Name, f.VCPUs, f.RAM, f.Disk, f.Ephemeral, f.Swap, !f.Private}
-	id, err := converge(ctx, c, ensure.Resource[flavor]{
-		Name:    "flavor " + f.Name,
-		Find:    func(ctx context.Context) ([]flavor, error) { return c.findFlavors(ctx, f.Name) },
-		Create:  func(ctx context.Context) (flavor, error) { return c.createFlavor(ctx, want) },
-		Differs: ensure.Like(want),
-		Correct: func(ctx context.Context, have flavor, _ ensure.Changes) (flavor, error) {
-			return c.replaceFlavor(ctx, have, want)
-		},
-	})
+	resource := c.newFlavor(want)
+	resource.Differs = ensure.Like(want)
+	resource.Correct = func(ctx context.Context, have flavor, _ ensure.Changes) (flavor, error) {
+		return c.replaceFlavor(ctx, have, want)
+	}
+	id, err := converge(ctx, c, resource)
 	if err != nil {
 		return "", err
 	}
@@ -56,10 +53,15 @@ func (c *Cloud) findFlavors(ctx context.Context, name string) ([]flavor, error) 
 	return found, err
 }
 
-func (c *Cloud) createFlavor(ctx context.Context, want flavor) (flavor, error) {
-	created, err := write[ref](ctx, c.compute, http.MethodPost, "flavors", "flavor", want)
-	want.ref = created
-	return want, err
+func (c *Cloud) newFlavor(want flavor) ensure.Resource[flavor] {
+	return ensure.Resource[flavor]{
+		Name: "flavor " + want.Name,
+		Find: func(ctx context.Context) ([]flavor, error) { return c.findFlavors(ctx, want.Name) },
+		Create: func(ctx context.Context) (flavor, error) {
+			created, err := write[ref](ctx, c.compute, http.MethodPost, "flavors", "flavor", want)
+			return flavor{ref: created}, err
+		},
+	}
 }
 
 // replaceFlavor is the only way to resize one. Servers keep their own copy, and the new flavor
@@ -75,15 +77,19 @@ func (c *Cloud) replaceFlavor(ctx context.Context, have, want flavor) (flavor, e
 			return have, err
 		}
 	}
-	if err := remove(ctx, c.compute, flavorPath(have.ID)); err != nil {
+	// From here each step retries by itself: starting over would forget what was just read.
+	if err := ensure.Retry(ctx, c.progress, "deletion", func() error { return remove(ctx, c.compute, flavorPath(have.ID)) }); err != nil {
 		return have, err
 	}
 	want.ID = cmp.Or(want.ID, have.ID)
-	if _, err := c.createFlavor(ctx, want); err != nil {
+	if _, err := converge(ctx, c, c.newFlavor(want)); err != nil {
 		return have, err
 	}
 	for _, project := range projects {
-		if err := flavors.AddAccess(ctx, c.compute, url.PathEscape(want.ID), flavors.AddAccessOpts{Tenant: project.TenantID}).Err; err != nil {
+		err := ensure.Retry(ctx, c.progress, "access of project "+project.TenantID, func() error {
+			return flavors.AddAccess(ctx, c.compute, url.PathEscape(want.ID), flavors.AddAccessOpts{Tenant: project.TenantID}).Err
+		})
+		if err != nil && ensure.Status(err) != http.StatusConflict {
 			return have, err
 		}
 	}

@@ -46,7 +46,7 @@ func (c *catalogue) sqlAdmin(env *spec.Env) database.Admin {
 	}
 	admin.Server = config.Server{
 		Host: "percona-xtradb-haproxy.openstack.svc.cluster.local", Port: 3306, Username: "root",
-		Password: config.Secret(env.Secrets.Adopted("percona_xtradb_cluster_root_password", openStackNamespace, "percona-xtradb", "root")),
+		Password: config.Secret(perconaPassword(env, "root")),
 	}
 	return admin
 }

@@ -2,6 +2,7 @@ package atmosphere
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/stackctl/stackctl/internal/openstack"
 	"github.com/stackctl/stackctl/internal/spec"
@@ -13,24 +14,20 @@ const designateProjectOutput = "service-project-id"
 // keystoneResources makes the domain and project service, the configured domains and, with Keycloak on,
 // their federation. It goes last in the stage keystone, and never talks to Keycloak.
 func (c *catalogue) keystoneResources() spec.Step {
-	var issuers string
-	if c.enabled("keycloak") {
-		issuers = "https://" + c.hostname("keycloak") + "/realms/"
-	}
-	var domains []string
+	inputs := []string{strconv.FormatBool(c.federated())}
 	for _, domain := range c.cfg.Cloud.Domains {
-		domains = append(domains, domain.Name)
+		inputs = append(inputs, c.realmURL(domain.Name))
 	}
 	return spec.Step{Name: "domains", AfterReady: true, Action: c.cloudAction(
-		"create Keystone's domains and federation", dependsOn(append([]string{issuers}, domains...)),
+		"create Keystone's domains and federation", dependsOn(inputs),
 		func(ctx context.Context, _ *spec.Env, cloud *openstack.Cloud) error {
 			if _, _, err := ensureServiceProject(ctx, cloud); err != nil {
 				return err
 			}
-			for _, domain := range domains {
-				id, err := cloud.EnsureDomain(ctx, domain)
-				if err == nil && issuers != "" {
-					err = cloud.EnsureFederation(ctx, domain, id, issuers+domain)
+			for _, domain := range c.cfg.Cloud.Domains {
+				id, err := cloud.EnsureDomain(ctx, domain.Name)
+				if err == nil && c.federated() {
+					err = cloud.EnsureFederation(ctx, domain.Name, id, c.realmURL(domain.Name))
 				}
 				if err != nil {
 					return err
@@ -77,7 +74,7 @@ func (c *catalogue) objectStoreIdentity() spec.Step {
 	}
 	user := "rgw-" + c.cfg.Region
 	password := func(env *spec.Env) string {
-		return env.Secrets.Password("openstack_helm_endpoints_rgw_keystone_password")
+		return endpointSecret(env, "rgw_keystone_password")
 	}
 	return spec.Step{Name: "identity", Needs: []string{"keystone"}, Action: c.cloudAction(
 		"register the object store in Keystone",

@@ -2,7 +2,6 @@ package atmosphere
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/stackctl/stackctl/config"
@@ -14,11 +13,8 @@ import (
 func (c *catalogue) keycloakRealms() spec.Step {
 	client := func(env *spec.Env) keycloak.Client {
 		return keycloak.Client{
-			ID: "keystone", Secret: env.Secrets.Password("keystone_keycloak_client_secret"), ManagementRoles: []string{"view-users"},
-			RedirectURIs: []string{
-				"https://" + c.hostname("identity") + "/v3/auth/OS-FEDERATION/identity_providers/redirect",
-				"https://" + c.hostname("dashboard") + "/auth/logout/",
-			},
+			ID: "keystone", Secret: keystoneClientSecret(env), ManagementRoles: []string{"view-users"},
+			RedirectURIs: []string{c.keystoneRedirectURL(), c.horizonLogoutURL()},
 		}
 	}
 	return spec.Step{Name: "realms", AfterReady: true, Action: &spec.Action{
@@ -45,14 +41,14 @@ const operatorsRealm = "atmosphere"
 
 func (c *catalogue) realms() []config.Domain {
 	realms := c.cfg.Cloud.Domains
-	if slices.ContainsFunc(realms, func(d config.Domain) bool { return d.Name == operatorsRealm }) || !c.enabled("kube-prometheus-stack") {
+	if slices.ContainsFunc(realms, func(d config.Domain) bool { return d.Name == operatorsRealm }) || !c.enabled(prometheusStack) {
 		return realms
 	}
 	return append(slices.Clone(realms), config.Domain{Name: operatorsRealm, Label: "Atmosphere"})
 }
 
 // monitoringClients registers Alertmanager, Grafana and Prometheus in Keycloak. It needs keycloak, and
-// reads key password of the Secrets kube-prometheus-stack-ID-client-secret, so it goes after their step.
+// reads the secrets of loginSecretsStep.
 func (c *catalogue) monitoringClients() spec.Step {
 	client := func(id string, roles []string, paths ...string) keycloak.Client {
 		for i, path := range paths {
@@ -70,8 +66,8 @@ func (c *catalogue) monitoringClients() spec.Step {
 		Inputs:  dependsOn(clients),
 		Run: asKeycloakAdmin(func(ctx context.Context, env *spec.Env, admin *keycloak.Admin) (err error) {
 			for _, client := range clients {
-				name := "kube-prometheus-stack-" + client.ID + "-client-secret"
-				if client.Secret, err = generatedValue(ctx, env, monitoringNamespace, name, "password"); err != nil {
+				name := loginSecret(client.ID, "client-secret")
+				if client.Secret, err = secretValue(ctx, env, monitoringNamespace, name, "password"); err != nil {
 					return err
 				}
 				if err := admin.EnsureClient(ctx, operatorsRealm, client); err != nil {
@@ -92,13 +88,4 @@ func asKeycloakAdmin(work func(context.Context, *spec.Env, *keycloak.Admin) erro
 			Username: "admin", Password: env.Secrets.Password("keycloak_admin_password"), Progress: env.Progress,
 		})
 	}
-}
-
-// generatedValue reads a value that secretgen made.
-func generatedValue(ctx context.Context, env *spec.Env, namespace, name, key string) (string, error) {
-	data, err := env.Cluster.SecretData(ctx, namespace, name)
-	if err == nil && len(data[key]) == 0 {
-		err = fmt.Errorf("secret %s/%s has no key %s", namespace, name, key)
-	}
-	return string(data[key]), err
 }

@@ -56,7 +56,7 @@ func (c *catalogue) ensureAmphoraResources(ctx context.Context, env *spec.Env, c
 	}
 	env.Publish(octaviaFlavorOutput, flavorID)
 	env.Publish(octaviaImageOwnerOutput, cloud.ProjectID)
-	publicKey, err := generatedValue(ctx, env, openStackNamespace, amphoraKeyName, "id_rsa.pub")
+	publicKey, err := secretValue(ctx, env, openStackNamespace, amphoraKeyName, "id_rsa.pub")
 	if err != nil {
 		return err
 	}
