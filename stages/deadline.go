@@ -1,13 +1,18 @@
 package stages
 
 import (
-	"errors"
+	"context"
 	"sync"
 	"time"
 )
 
 // ErrTimeout is the cause with which a stage's context ends when its time is up.
-var ErrTimeout = errors.New("timed out")
+var ErrTimeout error = timeoutError{}
+
+type timeoutError struct{}
+
+func (timeoutError) Error() string        { return "timed out" }
+func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }
 
 // deadline is a timer that runs only while nothing pauses it.
 type deadline struct {

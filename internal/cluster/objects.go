@@ -137,3 +137,13 @@ func (c *Client) PutSecret(ctx context.Context, secret *corev1.Secret, probablyE
 	}
 	return nil
 }
+
+// CRD names a CustomResourceDefinition.
+func CRD(name string) Ref {
+	return Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: name}
+}
+
+// Core names an object of the core API group.
+func Core(kind, namespace, name string) Ref {
+	return Ref{APIVersion: "v1", Kind: kind, Namespace: namespace, Name: name}
+}

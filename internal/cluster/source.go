@@ -40,6 +40,8 @@ func (c *Client) sourceOf(key storeKey) source {
 		return sourceFrom(c.Core.AppsV1().DaemonSets(""))
 	case "jobs.batch":
 		return sourceFrom(c.Core.BatchV1().Jobs(""))
+	case "pods":
+		return sourceFrom(c.Core.CoreV1().Pods(""))
 	case "namespaces":
 		return sourceFrom(c.Core.CoreV1().Namespaces())
 	case "endpointslices.discovery.k8s.io":

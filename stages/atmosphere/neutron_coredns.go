@@ -18,7 +18,7 @@ func (c *catalogue) neutronCoreDNS() spec.Stage {
 			return nil, err
 		}
 		return staticValues("neutron-coredns", nested(config.Values{
-			"image": c.repositoryImage("neutron_coredns"),
+			"image":        c.repositoryImage("neutron_coredns"),
 			"replicaCount": c.replicas(3), "service.clusterIP": address,
 		}), c.pullPolicyAt("image.pullPolicy"))
 	}

@@ -1,0 +1,113 @@
+package manifests
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/wait"
+)
+
+// Definitions are the kinds that a set of CRDs defines.
+type Definitions map[schema.GroupKind]*wait.Definition
+
+// DefinedBy collects the CRDs among objects.
+func DefinedBy(objects []Object) Definitions {
+	defined := Definitions{}
+	for _, object := range objects {
+		if definition := wait.DefinitionOf(object); definition != nil {
+			defined[schema.GroupKind{Group: definition.Group, Kind: definition.Kind}] = definition
+		}
+	}
+	return defined
+}
+
+// ResourceOf names the resource behind a kind without asking a cluster.
+func (d Definitions) ResourceOf(kind schema.GroupVersionKind) schema.GroupResource {
+	if definition := d[kind.GroupKind()]; definition != nil {
+		return schema.GroupResource{Group: kind.Group, Resource: definition.Plural}
+	}
+	guess, _ := meta.UnsafeGuessKindToResource(kind)
+	return guess.GroupResource()
+}
+
+// Place gives namespaced objects that name no namespace the given one, and takes it from cluster-scoped ones.
+// It returns the objects whose kind neither the cluster nor defined knows.
+func Place(ctx context.Context, client *cluster.Client, objects []Object, defined Definitions, namespace string) (unknown []cluster.Ref, err error) {
+	for _, object := range objects {
+		var resource cluster.Resource
+		if definition := defined[object.GroupVersionKind().GroupKind()]; definition != nil {
+			resource.Namespaced = definition.Namespaced
+		} else if resource, err = client.Resolve(ctx, object.GroupVersionKind()); errors.Is(err, cluster.ErrNotServed) {
+			unknown = append(unknown, cluster.RefOf(object))
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if !resource.Namespaced {
+			object.SetNamespace("")
+		} else if object.GetNamespace() == "" {
+			object.SetNamespace(namespace)
+		}
+	}
+	return unknown, nil
+}
+
+// CheckRendered refuses what no cluster should get: a missing template value, plain or inside a Secret.
+func CheckRendered(object Object) error {
+	ref := cluster.RefOf(object)
+	if !ref.Is("Secret", "ConfigMap") {
+		return nil
+	}
+	for key, text := range Texts(object) {
+		if before, _, found := strings.Cut(text, "<no value>"); found {
+			return fmt.Errorf("%s: %s would hold <no value> after %q: a value that the chart reads is missing", ref, key, before[strings.LastIndexByte(before, '\n')+1:])
+		}
+	}
+	return nil
+}
+
+// Texts returns the data of a Secret or ConfigMap, decoded.
+func Texts(object Object) map[string]string {
+	texts := map[string]string{}
+	for _, field := range []string{"data", "stringData"} {
+		data, _ := object.Object[field].(map[string]any)
+		for key, value := range data {
+			texts[key], _ = value.(string)
+			if field == "data" && object.GetKind() == "Secret" {
+				decoded, _ := base64.StdEncoding.DecodeString(texts[key])
+				texts[key] = string(decoded)
+			}
+		}
+	}
+	return texts
+}
+
+// describe derives what gates need from an object and those applied with it.
+func describe(object Object, together []Object) wait.Applied {
+	applied := wait.Applied{Ref: cluster.RefOf(object), Defines: wait.DefinitionOf(object)}
+	if applied.Is("Job") {
+		ttl, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished")
+		applied.Transient = ttl != nil
+	}
+	if selector, _, _ := unstructured.NestedStringMap(object.Object, "spec", "selector"); applied.Is("Service") && len(selector) > 0 {
+		applied.Backed = slices.ContainsFunc(together, func(workload Object) bool {
+			if !cluster.RefOf(workload).Is("Deployment", "StatefulSet") || workload.GetNamespace() != applied.Namespace {
+				return false
+			}
+			replicas, stated, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
+			podLabels, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "template", "metadata", "labels")
+			return (!stated || replicas > 0) && labels.SelectorFromSet(selector).Matches(labels.Set(podLabels))
+		})
+	}
+	return applied
+}

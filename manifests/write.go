@@ -1,0 +1,174 @@
+package manifests
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/wait"
+)
+
+// sideBySide bounds one step's writes in flight, so that steps share the connection fairly.
+const sideBySide = 8
+
+// Writer makes changes.
+type Writer struct {
+	Cluster *cluster.Client
+	// Await blocks until gates have passed. It is called from one goroutine at a time.
+	Await func(context.Context, []wait.Gate) error
+	// Wrote is told of each write.
+	Wrote func(Verb, cluster.Ref)
+}
+
+// Apply makes the changes wave by wave, and returns once the CRDs among them are served.
+func (w Writer) Apply(ctx context.Context, changes []*Change) error {
+	var byWave [waves][]*Change
+	for _, change := range changes {
+		if change.Verb != Keep {
+			byWave[waveOf(change.Ref)] = append(byWave[waveOf(change.Ref)], change)
+		}
+	}
+	for _, wave := range byWave {
+		var replaced Inventory
+		for _, change := range wave {
+			if change.Verb == Recreate {
+				replaced = append(replaced, change.Entry)
+			}
+		}
+		if err := w.Replace(ctx, replaced); err != nil {
+			return err
+		}
+		if err := Each(ctx, wave, func(ctx context.Context, change *Change) error { return change.wrap(w.send(ctx, change)) }); err != nil {
+			return err
+		}
+		var served []wait.Gate
+		for _, change := range wave {
+			if change.Defines != nil {
+				served = append(served, wait.Established(change.Applied))
+			}
+		}
+		if err := w.Await(ctx, served); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Each does a few pieces of work at a time, and stops at the first failure.
+func Each[T any](ctx context.Context, items []T, work func(context.Context, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(sideBySide)
+	for _, item := range items {
+		group.Go(func() error { return work(ctx, item) })
+	}
+	return group.Wait()
+}
+
+func (w Writer) send(ctx context.Context, change *Change) error {
+	if len(change.staleVersions) > 0 {
+		if err := migrateStorage(ctx, w.Cluster, change.Live); err != nil {
+			return err
+		}
+	}
+	written, err := w.Cluster.Send(ctx, change.write)
+	if apierrors.IsAlreadyExists(err) {
+		// An earlier attempt's reply was lost, or the watch was behind.
+		if err := change.compareLive(ctx, w.Cluster, change.set.Known.ByKey(), false); err != nil || change.Verb == Keep {
+			change.Fresh = true
+			return err
+		}
+		written, err = w.Cluster.Send(ctx, change.write)
+	}
+	if err != nil {
+		return err
+	}
+	change.saw(written)
+	change.Fresh = true
+	w.Wrote(change.Verb, change.Ref)
+	if change.Is("StatefulSet") && change.Restarts() {
+		return w.unstick(ctx, change)
+	}
+	return nil
+}
+
+// unstick deletes the pods of a failed StatefulSet rollout: its controller would wait
+// for them to turn ready before it applied the change that fixes them.
+func (w Writer) unstick(ctx context.Context, change *Change) error {
+	pods, err := w.Cluster.View().List(ctx, cluster.Core("Pod", change.Namespace, ""), func(object metav1.Object) bool {
+		pod, owner := object.(*corev1.Pod), metav1.GetControllerOf(object)
+		status, _ := change.Live.Object["status"].(map[string]any)
+		return owner != nil && owner.UID == change.UID && pod.Status.Phase == corev1.PodPending && pod.Labels[appsv1.ControllerRevisionHashLabelKey] == status["updateRevision"]
+	})
+	if err != nil {
+		return err
+	}
+	return Each(ctx, pods, func(ctx context.Context, pod metav1.Object) error {
+		return w.Cluster.Delete(ctx, cluster.Core("Pod", pod.GetNamespace(), pod.GetName()), pod.GetUID())
+	})
+}
+
+// Replace clears the way for new objects of the same names. A Job at work is left to finish first.
+func (w Writer) Replace(ctx context.Context, old Inventory) error {
+	var idle []wait.Gate
+	for _, entry := range old {
+		if entry.Is("Job") {
+			idle = append(idle, wait.Idle(entry.Ref))
+		}
+	}
+	if err := w.Await(ctx, idle); err != nil {
+		return err
+	}
+	return w.deleteAndWait(ctx, old)
+}
+
+func (w Writer) deleteAndWait(ctx context.Context, entries Inventory) error {
+	var gone []wait.Gate
+	for _, entry := range entries {
+		gone = append(gone, wait.Gone(entry.Ref, entry.UID))
+	}
+	if err := Each(ctx, entries, func(ctx context.Context, entry Entry) error { return w.Cluster.Delete(ctx, entry.Ref, entry.UID) }); err != nil {
+		return err
+	}
+	return w.Await(ctx, gone)
+}
+
+// Remove deletes live objects in the reverse of their order, each wave gone before the
+// next: custom resources while their controllers and webhooks still run. It never strips a finalizer.
+func (w Writer) Remove(ctx context.Context, entries Inventory) error {
+	for _, wave := range []int{waveCustom, waveWebhooks, waveWorkloads, waveBindings, waveSettings, waveDefinitions} {
+		var doomed Inventory
+		for _, entry := range entries {
+			if waveOf(entry.Ref) == wave {
+				doomed = append(doomed, entry)
+			}
+		}
+		if err := w.Replace(ctx, doomed); err != nil {
+			return err
+		}
+		for _, entry := range doomed {
+			w.Wrote(Delete, entry.Ref)
+		}
+	}
+	return nil
+}
+
+// Existing returns the entries whose objects exist and that wanted accepts, with their live UIDs.
+func Existing(ctx context.Context, client *cluster.Client, entries Inventory, wanted func(Entry, metav1.Object) bool) (Inventory, error) {
+	var existing Inventory
+	for _, entry := range entries {
+		live, err := client.View().Object(ctx, entry.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if live != nil && wanted(entry, live) {
+			entry.UID = live.GetUID()
+			existing = append(existing, entry)
+		}
+	}
+	return existing, nil
+}

@@ -1,0 +1,39 @@
+package wait
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// Backend is the Service behind a webhook.
+type Backend struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Port      int32  `json:"port,omitempty"`
+}
+
+func (b Backend) hasEndpoint(ctx context.Context, view *cluster.View) (Status, error) {
+	status, err := endpointStatus(ctx, view, b.Namespace, b.Name)
+	if status.State != Ready {
+		status = pending("its Service %s/%s %s", b.Namespace, b.Name, status.Reason)
+	}
+	return status, err
+}
+
+// reached asks the API server itself to connect. Any answer from the backend will do.
+func (b Backend) reached(ctx context.Context, view *cluster.View) (Status, error) {
+	if status, err := b.hasEndpoint(ctx, view); err != nil || status.State != Ready {
+		return status, err
+	}
+	var code int
+	target := "https:" + b.Name + ":" + strconv.Itoa(int(cmp.Or(b.Port, 443)))
+	result := view.Core.CoreV1().RESTClient().Get().Namespace(b.Namespace).Resource("services").Name(target).SubResource("proxy").Do(cluster.Patience(ctx, 0)).StatusCode(&code)
+	if code == 0 || code == http.StatusTooManyRequests || code > http.StatusNotImplemented {
+		return unwatched("the API server cannot reach Service %s/%s: %v", b.Namespace, b.Name, result.Error()), nil
+	}
+	return ready(), nil
+}

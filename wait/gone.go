@@ -1,0 +1,41 @@
+package wait
+
+import (
+	"context"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// Gone waits until the object with the given UID no longer exists, and says what holds it.
+func Gone(ref cluster.Ref, uid types.UID) Gate {
+	return Gate{Subject: ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, ref)
+		if err != nil || live == nil || live.GetUID() != uid {
+			return ready(), err
+		}
+		return pending("is being deleted%s", heldBy(live)), nil
+	}}
+}
+
+func heldBy(object metav1.Object) string {
+	var holders []string
+	for _, finalizer := range object.GetFinalizers() {
+		holders = append(holders, "finalizer "+finalizer)
+	}
+	if namespace, isNamespace := object.(*corev1.Namespace); isNamespace {
+		for _, condition := range namespace.Status.Conditions {
+			if condition.Status == corev1.ConditionTrue {
+				holders = append(holders, condition.Message)
+			}
+		}
+	}
+	if len(holders) == 0 {
+		return ""
+	}
+	return ", held by: " + strings.Join(holders, "; ")
+}

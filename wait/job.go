@@ -1,0 +1,83 @@
+package wait
+
+import (
+	"context"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// JobStatus judges a Job by its conditions.
+func JobStatus(job *batchv1.Job) Status {
+	for _, condition := range job.Status.Conditions {
+		switch {
+		case condition.Status != corev1.ConditionTrue:
+		case condition.Type == batchv1.JobComplete:
+			return ready()
+		case condition.Type == batchv1.JobFailed:
+			return failed("failed: %s: %s", condition.Reason, condition.Message)
+		}
+	}
+	return pending("has not completed")
+}
+
+func completion(written Applied) Gate {
+	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, written.Ref)
+		if err != nil {
+			return Status{}, err
+		}
+		if live != nil && (written.UID == "" || live.GetUID() == written.UID) {
+			return JobStatus(live.(*batchv1.Job)), nil
+		}
+		last, err := view.Deleted(ctx, written.Ref, written.UID)
+		switch {
+		case last != nil && JobStatus(last.(*batchv1.Job)).State == Pending:
+			return failed("was deleted before it completed"), err
+		case last != nil:
+			return JobStatus(last.(*batchv1.Job)), err
+		case written.Transient && !written.Fresh:
+			return ready(), err
+		}
+		return pending("does not exist"), err
+	}}
+}
+
+// Idle waits until no pod of a Job is doing its work, so that replacing the Job cuts no migration short.
+// One that has not started, or that crashes, is not waited for: its replacement may be the cure.
+func Idle(job cluster.Ref) Gate {
+	return Gate{Subject: job, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, job)
+		if err != nil || live == nil || JobStatus(live.(*batchv1.Job)).State != Pending {
+			return ready(), err
+		}
+		pods, _, err := podsOf(ctx, view, job)
+		for _, pod := range pods {
+			if slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil }) {
+				return pending("an earlier run of it is still working"), err
+			}
+		}
+		return ready(), err
+	}}
+}
+
+// Succeeded waits for a bare pod to run to its end.
+func Succeeded(written Applied) Gate {
+	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, written.Ref)
+		if err != nil || live == nil || live.GetUID() != written.UID {
+			return pending("does not exist"), err
+		}
+		switch phase := live.(*corev1.Pod).Status.Phase; phase {
+		case corev1.PodSucceeded:
+			return ready(), nil
+		case corev1.PodFailed:
+			return failed("failed"), nil
+		default:
+			return pending("is %s", phase), nil
+		}
+	}}
+}

@@ -1,0 +1,88 @@
+package wait
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// fill gives a sample the least that its kind's validation asks for.
+func (s *sampler) fill(ctx context.Context, view *cluster.View, sample *unstructured.Unstructured, resource cluster.Resource) error {
+	spec, known := s.specs[resource]
+	if !known {
+		spec = builtInSpec(resource.Kind)
+	}
+	if !known && cluster.CustomGroup(resource.Group) {
+		crd, err := view.Get(ctx, cluster.CRD(resource.GroupResource().String()))
+		if err != nil {
+			if cluster.Absent(err) {
+				return nil
+			}
+			return err
+		}
+		for _, version := range VersionsOf(crd) {
+			if schema, found, _ := unstructured.NestedMap(version, "schema", "openAPIV3Schema", "properties", "spec"); found && version["name"] == resource.Version {
+				spec = minimal(schema)
+			}
+		}
+		if s.specs == nil {
+			s.specs = map[cluster.Resource]any{}
+		}
+		s.specs[resource] = spec
+	}
+	if spec != nil {
+		sample.Object["spec"] = spec
+	}
+	return nil
+}
+
+func builtInSpec(kind string) any {
+	type fields = map[string]any
+	pod := fields{"containers": []any{fields{"name": "probe", "image": "probe"}}}
+	selector := fields{"app": "stackctl-probe"}
+	switch kind {
+	case "Pod":
+		return pod
+	case "Deployment", "StatefulSet", "DaemonSet":
+		return fields{"selector": fields{"matchLabels": selector}, "template": fields{"metadata": fields{"labels": selector}, "spec": pod}}
+	case "Service":
+		return fields{"clusterIP": "None"}
+	case "Ingress":
+		return fields{"rules": []any{fields{"host": "stackctl-probe.invalid"}}}
+	}
+	return nil
+}
+
+// minimal returns a value with only what an OpenAPI schema requires.
+func minimal(schema map[string]any) any {
+	if choices, _ := schema["enum"].([]any); len(choices) > 0 {
+		return choices[0]
+	}
+	switch schema["type"] {
+	case "object":
+		properties, _ := schema["properties"].(map[string]any)
+		required, _ := schema["required"].([]any)
+		value := map[string]any{}
+		for _, name := range slices.Sorted(maps.Keys(properties)) {
+			if property, _ := properties[name].(map[string]any); slices.Contains(required, any(name)) {
+				value[name] = minimal(property)
+			}
+		}
+		return value
+	case "array":
+		items, _ := schema["items"].(map[string]any)
+		return []any{minimal(items)}
+	case "string":
+		if schema["format"] == "byte" {
+			return "cHJvYmU="
+		}
+		return "probe"
+	case "boolean":
+		return false
+	}
+	return int64(1)
+}

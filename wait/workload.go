@@ -1,0 +1,59 @@
+package wait
+
+import (
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+func rollout(written Applied) Gate {
+	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, written.Ref)
+		if status := present(live, written); err != nil || status.State != Ready {
+			return status, err
+		}
+		return RolledOut(live), nil
+	}}
+}
+
+// RolledOut judges a Deployment, StatefulSet or DaemonSet.
+func RolledOut(workload metav1.Object) Status {
+	var observed int64
+	var want, updated, available, total, mustUpdate int32
+	switch w := workload.(type) {
+	case *appsv1.Deployment:
+		for _, condition := range w.Status.Conditions {
+			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+				return pending("%s", condition.Message)
+			}
+		}
+		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.AvailableReplicas, w.Status.Replicas
+		mustUpdate = want
+	case *appsv1.StatefulSet:
+		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.ReadyReplicas, w.Status.Replicas
+		if strategy := w.Spec.UpdateStrategy; strategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
+			mustUpdate = want - ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+		}
+	case *appsv1.DaemonSet:
+		observed, want, updated, available = w.Status.ObservedGeneration, w.Status.DesiredNumberScheduled, w.Status.UpdatedNumberScheduled, w.Status.NumberAvailable
+		if w.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
+			mustUpdate = want
+		}
+	}
+	switch {
+	case observed < workload.GetGeneration():
+		return pending("its controller has not seen generation %d", workload.GetGeneration())
+	case updated < mustUpdate:
+		return pending("%d of %d pods updated", updated, want)
+	case total > want:
+		return pending("%d old pods remain", total-want)
+	case available < want:
+		return pending("%d of %d pods ready", available, want)
+	}
+	return ready()
+}
