@@ -53,13 +53,13 @@ func (s *Stack) validateCloud(p *problems) {
 	for i, domain := range c.Domains {
 		key := item("cloud.domains", i)
 		p.require(key+".name", domain.Name)
-		p.plainName(key+".name", domain.Name)
+		// The name is also the ID of a realm and part of that of a mapping.
+		if len(domain.Name) > 36 || !onlyOf(strings.ToLower(domain.Name), "_-") {
+			p.add(key+".name", "%q must be at most 36 letters, digits, hyphens and underscores", domain.Name)
+		}
 		domains.claim(p, key+".name", strings.ToLower(domain.Name))
 		if slices.Contains([]string{"default", "service", "heat", "magnum", "master"}, strings.ToLower(domain.Name)) {
 			p.add(key+".name", "%q belongs to OpenStack or Keycloak itself", domain.Name)
-		}
-		if len(domain.Name) > 36 || strings.HasPrefix(domain.Name, ".") {
-			p.add(key+".name", "is also the realm's ID, which has at most 36 characters and no leading dot")
 		}
 		p.between(key+".maxLoginFailures", domain.MaxLoginFailures, 0, math.MaxInt32)
 	}

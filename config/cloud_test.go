@@ -63,7 +63,7 @@ func TestMistakesInCloudSettingsAreNamed(t *testing.T) {
 		subnet("cidr: 192.0.2.0/25, pools: [{start: 192.0.2.9, end: 192.0.2.200}]"):                    "lies outside",
 		subnet("cidr: 192.0.2.0/24, pools: [{start: 192.0.2.9, end: 192.0.2.8}]"):                      "ends before it starts",
 		subnet("cidr: 192.0.2.0/24, gateway: 192.0.2.9, pools: [{start: 192.0.2.9, end: 192.0.2.10}]"): "holds the gateway",
-		"domains: [{name: a/b}]":                                                                       "may hold only letters",
+		"domains: [{name: a.b}]":                                                                       "letters, digits, hyphens and underscores",
 		"domains: [{name: master}]":                                                                    "belongs to OpenStack or Keycloak",
 		"domains: [{name: a}, {name: A}]":                                                              "already taken",
 		"octavia: {managementCIDR: '::/0'}":                                                            "IPv4",

@@ -61,7 +61,7 @@ func (k *keycloak) create(collection string, content item) {
 		realm := k.add(collection, "realm", content)
 		at := collection + "/" + escaped(realm, "realm")
 		k.add(at+"/client-scopes", "id", item{"name": "roles"})
-		k.add(at+"/authentication/required-actions", "alias", item{"alias": "CONFIGURE_TOTP", "enabled": true, "defaultAction": false})
+		k.items[at+"/authentication/required-actions/CONFIGURE_TOTP"] = item{"alias": "CONFIGURE_TOTP", "enabled": true, "defaultAction": false}
 		management := k.add(at+"/clients", "id", item{"clientId": "realm-management"})
 		for _, role := range []string{"view-users", "query-users", "query-groups", "manage-users"} {
 			k.add(at+"/clients/"+escaped(management, "id")+"/roles", "name", item{"name": role})
