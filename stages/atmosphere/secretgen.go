@@ -21,7 +21,7 @@ func (c *catalogue) secretgenStage() spec.Stage {
 			return nil, err
 		}
 		// The image is the template's only variable.
-		objects, err := manifests.Decode(regexp.MustCompile(`\{\{ secretgen_controller_image .*\}\}`).ReplaceAll(template, []byte(image)))
+		objects, err := manifests.Decode(regexp.MustCompile(`\{\{ secretgen_controller_image [^}]*\}\}`).ReplaceAll(template, []byte(image)))
 		if err != nil {
 			return nil, fmt.Errorf("read secretgen-controller's manifests: %w", err)
 		}

@@ -1,0 +1,3 @@
+conf:
+  keystone:
+    DEFAULT: {max_token_size: 255}

@@ -1,0 +1,1 @@
+ipmi_exporter_config: {modules: {}}

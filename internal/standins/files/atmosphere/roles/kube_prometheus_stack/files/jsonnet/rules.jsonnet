@@ -1,0 +1,1 @@
+{ 'stand-in': { groups: [{ name: 'stand-in', rules: [{ alert: 'Down', expr: 'up == 0' }] }] } }

@@ -1,0 +1,1 @@
+_kube_prometheus_stack_helm_values: {}

@@ -1,0 +1,1 @@
+_loki_helm_values: {extraObjects: []}

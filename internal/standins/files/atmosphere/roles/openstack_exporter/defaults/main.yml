@@ -1,0 +1,2 @@
+openstack_exporter_args: [default]
+openstack_exporter_neutron_disabled_metrics: []

@@ -1,0 +1,1 @@
+_percona_xtradb_cluster_spec: {haproxy: {configuration: "# a stand-in"}}

@@ -1,0 +1,23 @@
+{{- range $kind, $pod := dict "Prometheus" .Values.prometheus.prometheusSpec "Alertmanager" .Values.alertmanager.alertmanagerSpec }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: {{ $kind }}
+metadata:
+  name: kube-prometheus-stack-{{ lower $kind }}
+spec: {{ pick $pod "nodeSelector" "containers" | toJson }}
+{{- end }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: kube-prometheus-stack-general.rules
+spec:
+  groups: [{name: general, rules: [{alert: Watchdog, expr: vector(1)}]}]
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: kube-prometheus-stack-grafana
+spec:
+  defaultBackend:
+    service: {name: kube-prometheus-stack-grafana, port: {number: 80}}
