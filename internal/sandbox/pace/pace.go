@@ -23,7 +23,13 @@ func (f Factor) OfJob(modelled time.Duration) time.Duration {
 
 // UntilReady is the time from a container's start until its probes notice that it has booted.
 func UntilReady(container *corev1.Container, boot time.Duration) time.Duration {
-	return firstSuccess(container.ReadinessProbe, firstSuccess(container.StartupProbe, boot))
+	started, readiness := firstSuccess(container.StartupProbe, boot), container.ReadinessProbe
+	// When a startup probe passes, the kubelet runs the readiness probe at once, if its delay is over.
+	if container.StartupProbe != nil && readiness != nil && readiness.SuccessThreshold <= 1 &&
+		time.Duration(readiness.InitialDelaySeconds)*time.Second <= started {
+		return started
+	}
+	return firstSuccess(readiness, started)
 }
 
 // firstSuccess assumes a first probe after the initial delay, and one every period from then on.

@@ -21,7 +21,8 @@ func TestAContainerIsReadyAtTheFirstProbeAfterItsBoot(t *testing.T) {
 		"a long delay":                  {nil, probe(80, 90), 80},
 		"a missed first probe":          {nil, probe(15, 60), 75},
 		"a short period":                {nil, probe(1, 2), 21},
-		"readiness follows the startup": {probe(0, 7), probe(0, 5), 25},
+		"readiness follows the startup": {probe(0, 7), probe(0, 190), 21},
+		"but not within its delay":      {probe(0, 7), probe(30, 190), 30},
 	} {
 		got := pace.UntilReady(&corev1.Container{StartupProbe: test.startup, ReadinessProbe: test.readiness}, 20*time.Second)
 		if got != test.want*time.Second {
