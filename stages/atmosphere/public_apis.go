@@ -71,7 +71,8 @@ func (c *catalogue) ingressSteps(stage string) []spec.Step {
 		}
 		return objects, nil
 	})
-	return []spec.Step{needing(step, "ingress-nginx", "cluster-issuer")}
+	// With these off, the Ingresses are left to a controller and an issuer of the operator's own.
+	return []spec.Step{needing(step, c.ifEnabled("ingress-nginx", "cluster-issuer")...)}
 }
 
 func (c *catalogue) apiIngress(api publicAPI) *unstructured.Unstructured {
