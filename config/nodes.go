@@ -106,6 +106,8 @@ type Kubernetes struct {
 	ImageRepository string    `yaml:"imageRepository"`
 	MaxPods         int       `yaml:"maxPods"`
 	ExtraArgs       ExtraArgs `yaml:"extraArgs"`
+	// Patches are kubeadm's strategic merge patches, by target. They too take effect when a node is first set up.
+	Patches map[string]Values `yaml:"patches"`
 }
 
 // ExtraArgs are flags without their dashes. They take effect when a node is first set up.

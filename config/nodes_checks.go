@@ -148,6 +148,12 @@ func (k Kubernetes) validate(p *problems) {
 			p.add("kubernetes."+key, "%q is not an image's name", image)
 		}
 	}
+	targets := []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeletconfiguration", "corednsdeployment"}
+	for target := range sorted(k.Patches) {
+		if !slices.Contains(targets, target) {
+			p.add(child("kubernetes.patches", target), "unknown target%s", suggestOrList(target, targets))
+		}
+	}
 	pods, _ := netip.ParsePrefix(k.PodCIDR)
 	services, _ := netip.ParsePrefix(k.ServiceCIDR)
 	if pods.Overlaps(services) {

@@ -71,6 +71,9 @@ func nodeConfig(m *machine, kind string, fields document) document {
 		kubelet["node-labels"] = spec.NoKVMLabel + "=true"
 	}
 	fields["apiVersion"], fields["kind"] = "kubeadm.k8s.io/v1beta4", kind
+	if len(m.cfg.Kubernetes.Patches) > 0 {
+		fields["patches"] = document{"directory": patchDir}
+	}
 	fields["timeouts"] = document{"controlPlaneComponentHealthCheck": "10m", "kubernetesAPICall": "3m"}
 	fields["nodeRegistration"] = document{
 		"name": m.Name, "criSocket": criSocket,
@@ -79,6 +82,19 @@ func nodeConfig(m *machine, kind string, fields document) document {
 		"imagePullPolicy":  cmp.Or(m.cfg.Images.PullPolicy, "IfNotPresent"),
 	}
 	return fields
+}
+
+const patchDir = "/etc/stackctl/patches"
+
+func patchParts(m *machine) []part {
+	patches := m.cfg.Kubernetes.Patches
+	p := part{name: "patches", summary: "keep kubeadm's patches in " + patchDir}
+	p.unwanted = m.joined() || len(patches) == 0 && len(m.journal[p.name]) == 0
+	for _, target := range slices.Sorted(maps.Keys(patches)) {
+		content, err := encode(patches[target])
+		p.files, p.problem = append(p.files, file{path: patchDir + "/" + target + ".yaml", content: content}), cmp.Or(p.problem, err)
+	}
+	return []part{p}
 }
 
 func flags(ours, users map[string]string) []document {

@@ -47,6 +47,7 @@ func Stages(cfg *config.Stack, options Options) []spec.Stage {
 		Name: "kubernetes", Summary: "The cluster, by kubeadm", Needs: []string{"host"},
 		OnNodes: true, Estimate: time.Minute, Timeout: 30*time.Minute + time.Duration(len(cfg.Nodes))*5*time.Minute,
 		Steps: []spec.Step{
+			f.partsStep("patches", "write kubeadm's patches", patchParts),
 			f.step("init", "create the cluster", f.initChanges, nil),
 			f.step("controllers", "join the other controllers", f.joinChanges(true), f.reset(true)),
 			f.partsStep("kube-vip", "run kube-vip on the controllers", vipParts),
