@@ -32,9 +32,9 @@ debian() {
 machine() {
 	mkdir apt runtime
 	# shellcheck disable=SC2016 # mmdebstrap expands $1 in its hooks.
-	debian --include=systemd-sysv,udev,dbus,kmod,procps,iproute2,sudo,openssh-server,zstd,linux-image-cloud-amd64 \
+	debian --include=systemd-sysv,udev,dbus,kmod,procps,iproute2,sudo,openssh-server,ca-certificates,zstd,linux-image-cloud-amd64 \
 		--customize-hook='chroot "$1" apt-get -qq clean' \
-		--customize-hook='chroot "$1" apt-get -qq --download-only --no-install-recommends install ca-certificates conntrack ethtool iptables socat lvm2' \
+		--customize-hook='chroot "$1" apt-get -qq --download-only --no-install-recommends install conntrack ethtool iptables socat lvm2' \
 		--customize-hook='mv "$1"/var/cache/apt/archives/*.deb apt/' \
 		--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get -qq download containerd runc containernetworking-plugins"' \
 		--customize-hook='for deb in "$1"/tmp/*.deb; do dpkg-deb -x "$deb" runtime; done'

@@ -34,6 +34,8 @@ system() {
 		Address=10.0.2.15/24
 		Gateway=10.0.2.2
 	END
+	# Emulated processors are scarce and memory is not.
+	put /etc/systemd/system.conf.d/guest.conf <<<$'[Manager]\nDefaultEnvironment=GOGC=400\nDefaultTimeoutStartSec=600\nDefaultDeviceTimeoutSec=600'
 	put /etc/systemd/system/registry.service <<-END
 		[Unit]
 		RequiresMountsFor=/payload

@@ -68,7 +68,7 @@ func (r registry) addImage(name string, entrypoint []string, layers ...descripto
 	}
 	config, err := r.addDocument("application/vnd.oci.image.config.v1+json", map[string]any{
 		"architecture": "amd64", "os": "linux",
-		"config": map[string][]string{"Entrypoint": entrypoint, "Env": {"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}},
+		"config": map[string][]string{"Entrypoint": entrypoint, "Env": {"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "GOGC=400"}},
 		"rootfs": map[string]any{"type": "layers", "diff_ids": digests},
 	})
 	if err != nil {
