@@ -30,7 +30,7 @@ func createAddOns(ctx context.Context, client kubernetes.Interface, options Opti
 			},
 		}
 	}
-	var errs [7]error
+	var errs [8]error
 	for i, name := range []string{kubeProxy, "coredns"} {
 		_, errs[i] = client.CoreV1().ServiceAccounts(system).Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}, create)
 	}
@@ -57,6 +57,10 @@ func createAddOns(ctx context.Context, client kubernetes.Interface, options Opti
 		ObjectMeta: metav1.ObjectMeta{Name: "kubeadm-config"},
 		Data: map[string]string{"ClusterConfiguration": "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n" +
 			"networking:\n  dnsDomain: cluster.local\n  serviceSubnet: " + controlplane.ServiceCIDR + "\n"},
+	}, create)
+	_, errs[7] = client.CoreV1().ConfigMaps(system).Create(ctx, &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Name: "coredns"},
+		Data:       map[string]string{"Corefile": ".:53 {\n    kubernetes cluster.local\n    forward . /etc/resolv.conf\n    reload\n}\n"},
 	}, create)
 	if options.StorageClass != "" {
 		_, errs[6] = client.StorageV1().StorageClasses().Create(ctx, &storagev1.StorageClass{
