@@ -29,6 +29,8 @@ func initConfig(m *machine) (string, error) {
 	tags := tagsFor(k.Version)
 	// Prometheus scrapes the controller manager and the scheduler, with a token, from another node.
 	scraped := map[string]string{"bind-address": "0.0.0.0", "tls-min-version": tls13}
+	// It scrapes etcd's metrics port, which serves no data, so that it needs no client certificate.
+	etcd := map[string]string{"tls-min-version": "TLS1.3", "listen-metrics-urls": "http://0.0.0.0:2381"}
 	return encode(nodeConfig(m, "InitConfiguration", document{
 		"localAPIEndpoint": document{"advertiseAddress": m.Address},
 		"bootstrapTokens":  []document{{"ttl": tokenTTL}},
@@ -39,7 +41,7 @@ func initConfig(m *machine) (string, error) {
 		"imageRepository":      k.ImageRepository,
 		"networking":           document{"podSubnet": k.PodCIDR, "serviceSubnet": k.ServiceCIDR},
 		"dns":                  document{"imageRepository": k.ImageRepository + "/coredns", "imageTag": tags.coreDNS},
-		"etcd":                 document{"local": document{"imageTag": tags.etcd, "extraArgs": flags(map[string]string{"tls-min-version": "TLS1.3"}, nil)}},
+		"etcd":                 document{"local": document{"imageTag": tags.etcd, "extraArgs": flags(etcd, nil)}},
 		"apiServer":            document{"extraArgs": flags(map[string]string{"tls-min-version": tls13}, k.ExtraArgs.APIServer)},
 		"controllerManager":    document{"extraArgs": flags(scraped, k.ExtraArgs.ControllerManager)},
 		"scheduler":            document{"extraArgs": flags(scraped, k.ExtraArgs.Scheduler)},
