@@ -20,6 +20,12 @@ func (c *catalogue) enabled(name string) bool {
 	return c.offByDefault(name) == ""
 }
 
+// turnedOn says that the user asked for a stage by name.
+func (c *catalogue) turnedOn(name string) bool {
+	choice := c.cfg.Stages[name].Enabled
+	return choice != nil && *choice
+}
+
 // ifEnabled keeps the stages that are on. It declares optional edges.
 func (c *catalogue) ifEnabled(names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.enabled(name) })
@@ -30,9 +36,7 @@ func (c *catalogue) replaced(name string) bool {
 	switch name {
 	case "node-labels", "cilium":
 		return !c.enabled(name)
-	case "orc":
-		return c.clusterAPIRelease().bundlesORC() && c.enabled("cluster-api")
-	case "percona", "percona-operator", "rabbitmq-operator", "csi":
+	case "percona", "percona-operator", "rabbitmq-operator", "csi", "orc":
 		return c.ruledOut(name) != ""
 	}
 	return false
@@ -43,8 +47,6 @@ func (c *catalogue) ruledOut(name string) string {
 	among := func(names ...string) bool { return slices.Contains(names, name) }
 	cfg := c.cfg
 	switch {
-	case cfg.Profile == config.ProfileNone && cfg.Stages[name].Enabled == nil:
-		return "the profile is none"
 	case among("percona", "percona-operator") && cfg.Database.Existing != nil:
 		return "database.existing is set"
 	case among("rabbitmq-operator") && cfg.RabbitMQ.Existing != nil:
@@ -67,6 +69,10 @@ func (c *catalogue) ruledOut(name string) string {
 
 // offByDefault says why a stage is off unless the user turns it on.
 func (c *catalogue) offByDefault(name string) string {
+	// Even a lone built-in stage selects nodes by their labels.
+	if c.cfg.Profile == config.ProfileNone && (name != "node-labels" || !slices.ContainsFunc(Names(), c.turnedOn)) {
+		return "the profile is none"
+	}
 	switch name {
 	case "designate", "ironic":
 		return "that is its default"
@@ -93,8 +99,7 @@ func (c *catalogue) whyOff(name string) string {
 func (c *catalogue) checkChoices() error {
 	var problems *multierror.Error
 	for _, name := range Names() {
-		choice := c.cfg.Stages[name]
-		if reason := c.ruledOut(name); reason != "" && choice.Enabled != nil && *choice.Enabled {
+		if reason := c.ruledOut(name); reason != "" && c.turnedOn(name) {
 			problems = multierror.Append(problems, fmt.Errorf("stages.%s: cannot be enabled because %s", name, reason))
 		}
 		problems = multierror.Append(problems, c.checkVersion(name))

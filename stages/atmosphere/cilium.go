@@ -1,6 +1,7 @@
 package atmosphere
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
@@ -34,16 +36,40 @@ func (c *catalogue) ciliumStage() spec.Stage {
 	return spec.Stage{Name: "cilium", Summary: "Pod network", Estimate: 40 * time.Second, Steps: []spec.Step{chart}}
 }
 
-// podRanges keeps a running Cilium's pool: its nodes and pods already hold addresses from it.
+// podRanges keeps a running Cilium's pool, because its nodes and pods hold addresses from it.
 func (c *catalogue) podRanges(ctx context.Context, env *spec.Env) ([]string, error) {
-	configured := []string{c.cfg.Kubernetes.PodCIDR}
+	configured := c.cfg.Kubernetes.PodCIDR
 	live, err := liveConfigMap(ctx, env, metav1.NamespaceSystem, "cilium-config")
-	inUse := strings.Fields(live["cluster-pool-ipv4-cidr"])
-	if len(inUse) == 0 {
-		return configured, err
+	if err != nil {
+		return nil, err
 	}
-	if len(c.cfg.Nodes) > 0 && !slices.Equal(inUse, configured) {
-		env.Notice(fmt.Sprintf("pods keep the range %s: kubernetes.podCIDR applies only to a new cluster", strings.Join(inUse, " ")))
+	if inUse := strings.Fields(live["cluster-pool-ipv4-cidr"]); len(inUse) > 0 {
+		if configured != "" && !slices.Contains(inUse, configured) {
+			env.Notice("pods keep the range " + strings.Join(inUse, " ") + ": kubernetes.podCIDR applies only to a new cluster")
+		}
+		return inUse, nil
 	}
-	return inUse, nil
+	if configured != "" {
+		return []string{configured}, nil
+	}
+	subnet, err := kubeadmPodSubnet(ctx, env)
+	return []string{cmp.Or(subnet, config.DefaultPodCIDR)}, err
+}
+
+// kubeadmPodSubnet is the IPv4 range that kube-proxy takes for the pods', if kubeadm was given one.
+func kubeadmPodSubnet(ctx context.Context, env *spec.Env) (string, error) {
+	live, err := liveConfigMap(ctx, env, metav1.NamespaceSystem, "kubeadm-config")
+	if err != nil {
+		return "", err
+	}
+	var cluster struct{ Networking struct{ PodSubnet string } }
+	if err := yaml.Unmarshal([]byte(live["ClusterConfiguration"]), &cluster); err != nil {
+		return "", fmt.Errorf("read configmap kube-system/kubeadm-config: %w", err)
+	}
+	for subnet := range strings.SplitSeq(cluster.Networking.PodSubnet, ",") {
+		if !strings.Contains(subnet, ":") {
+			return subnet, nil
+		}
+	}
+	return "", nil
 }

@@ -19,8 +19,7 @@ func (c *catalogue) keycloakStage() spec.Stage {
 	host := c.hostname("keycloak")
 	public := ingress(keycloakNamespace, "keycloak", host, "keycloak", 80, nil)
 	mapsIn(mapAt(public.Object, "spec")["tls"])[0]["secretName"] = host + "-tls"
-	entry := fixedStep("ingress", keycloakNamespace, public)
-	entry.Needs = []string{"ingress-nginx", "cluster-issuer"}
+	entry := needing(fixedStep("ingress", keycloakNamespace, public), "ingress-nginx", "cluster-issuer")
 
 	return spec.Stage{
 		Name: "keycloak", Summary: "Single sign-on for the dashboard and monitoring",
