@@ -53,5 +53,6 @@ func ParseFiles(files []File, builtIn []string) (*Stack, error) {
 	if err := p.err(); err != nil {
 		return nil, err
 	}
+	stack.positions = p.positions
 	return stack, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/stackctl/stackctl/config"
 )
@@ -53,7 +54,7 @@ func load(t *testing.T, files map[string]string, paths ...string) (stack *config
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(config.Stack{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -23,10 +23,21 @@ type Problem struct {
 }
 
 func (p Problem) Error() string {
-	if p.Key == "" {
-		return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+	text := p.Message
+	if p.Key != "" {
+		text = p.Key + ": " + text
 	}
-	return fmt.Sprintf("%s:%d: %s: %s", p.File, p.Line, p.Key, p.Message)
+	if p.File == "" {
+		return text
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, text)
+}
+
+// Problem reports a mistake that is found after loading, at the file and line that set key.
+func (s *Stack) Problem(key, format string, args ...any) error {
+	p := problems{positions: s.positions}
+	p.add(key, format, args...)
+	return p.found[0]
 }
 
 type position struct {
@@ -52,7 +63,7 @@ func (p *problems) add(key, format string, args ...any) {
 		return
 	}
 	parent := key
-	for !p.written(parent) {
+	for parent != "" && !p.written(parent) {
 		parent = parent[:max(strings.LastIndexAny(parent, ".["), 0)]
 	}
 	p.addAt(p.positions[parent], key, format, args...)

@@ -89,6 +89,11 @@ func TestAllMistakesComeAtOnceEachInItsOwnFile(t *testing.T) {
 	})
 }
 
+func TestALaterCheckCanNameTheLine(t *testing.T) {
+	stack := mustParse(t, header+"stages:\n  nova: {values: {a: 1}}")
+	equal(t, stack.Problem("stages.nova.values.a", "is %d", 1).Error(), "c.yaml:5: stages.nova.values.a: is 1")
+}
+
 func TestInputBeyondALimitIsRefused(t *testing.T) {
 	for want, text := range map[string]string{
 		"the file is over the limit of 4 MiB": strings.Repeat("#", config.MaxFileSize+1),

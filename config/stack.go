@@ -64,6 +64,8 @@ type Stack struct {
 	Cloud Cloud `yaml:"cloud"`
 	// Stages adjusts built-in stages and declares your own, by name.
 	Stages map[string]Stage `yaml:"stages"`
+
+	positions map[string]position
 }
 
 // Cluster pins the target.

@@ -1,7 +1,6 @@
 package atmosphere
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/go-multierror"
@@ -100,7 +99,7 @@ func (c *catalogue) checkChoices() error {
 	var problems *multierror.Error
 	for _, name := range Names() {
 		if reason := c.ruledOut(name); reason != "" && c.turnedOn(name) {
-			problems = multierror.Append(problems, fmt.Errorf("stages.%s: cannot be enabled because %s", name, reason))
+			problems = multierror.Append(problems, c.cfg.Problem("stages."+name, "cannot be enabled because %s", reason))
 		}
 		problems = multierror.Append(problems, c.checkVersion(name))
 	}

@@ -1,7 +1,6 @@
 package atmosphere
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -49,14 +48,14 @@ func (c *catalogue) checkHostnames() error {
 	for _, key := range slices.Sorted(maps.Keys(c.cfg.Hostnames)) {
 		if !slices.Contains(HostnameKeys(), key) {
 			problems = multierror.Append(problems,
-				fmt.Errorf("hostnames.%s: unknown key; the keys are %s", key, strings.Join(HostnameKeys(), ", ")))
+				c.cfg.Problem("hostnames."+key, "unknown key; the keys are %s", strings.Join(HostnameKeys(), ", ")))
 		}
 	}
 	owners := map[string]string{}
 	for _, key := range HostnameKeys() {
 		name := c.hostname(key)
 		if other, taken := owners[name]; taken {
-			problems = multierror.Append(problems, fmt.Errorf("hostnames: %s and %s are both %s", other, key, name))
+			problems = multierror.Append(problems, c.cfg.Problem("hostnames", "%s and %s are both %s", other, key, name))
 		}
 		owners[name] = key
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/stackctl/stackctl/config"
 )
 
 // Versions lists what stages.NAME.version may be, the default first. Most stages offer no choice.
@@ -40,9 +42,9 @@ func (c *catalogue) checkVersion(stage string) error {
 	case chosen == "" || slices.Contains(offered, chosen):
 		return nil
 	case offered == nil:
-		return fmt.Errorf("stages.%s.version: this stage has one pinned version; only orc and cluster-api offer a choice", stage)
+		return c.cfg.Problem("stages."+stage+".version", "this stage has one pinned version; only orc and cluster-api offer a choice")
 	}
-	return fmt.Errorf("stages.%s.version: %s is not among the pinned versions %s", stage, chosen, strings.Join(offered, ", "))
+	return c.cfg.Problem("stages."+stage+".version", "%s is not among the pinned versions %s", chosen, strings.Join(offered, ", "))
 }
 
 // lockedParts is how many leading numbers of an image's version must be the pinned ones, because the
@@ -69,7 +71,8 @@ func (c *catalogue) checkImages() error {
 	for _, key := range slices.Sorted(maps.Keys(c.cfg.Images.Overrides)) {
 		setting := "images.overrides." + key
 		if c.pinned[key] == "" {
-			problems = multierror.Append(problems, fmt.Errorf("%s: no built-in stage has an image with this key", setting))
+			problems = multierror.Append(problems, c.cfg.Problem(setting,
+				"no built-in stage has an image with this key%s", config.Suggest(key, slices.Sorted(maps.Keys(c.pinned)))))
 			continue
 		}
 		problems = multierror.Append(problems, c.checkTag(setting, key, parseImage(c.image(key)).tag))
@@ -95,9 +98,9 @@ func (c *catalogue) checkTag(setting, key, tag string) error {
 	case want:
 		return nil
 	case "":
-		return fmt.Errorf("%s: the tag must show the version, such as %s; a digest may follow it", setting, pinned)
+		return c.cfg.Problem(setting, "the tag must show the version, such as %s; a digest may follow it", pinned)
 	}
-	return fmt.Errorf("%s: %s does not belong with the pinned chart or manifests, which are tested with %s only", setting, tag, want)
+	return c.cfg.Problem(setting, "%s does not belong with the pinned chart or manifests, which are tested with %s only", tag, want)
 }
 
 // leadingNumbers is "1.15" for two parts of v1.15.5-extra, and empty for a tag that is no such version.
