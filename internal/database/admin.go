@@ -17,7 +17,6 @@ import (
 // MySQL's error numbers.
 const (
 	errTooManyConnections = 1040
-	errAccessDenied       = 1045
 	errNodeNotSynced      = 1047
 	errShuttingDown       = 1053
 	errLockTimeout        = 1205
@@ -75,7 +74,8 @@ func (a Admin) findAccount(ctx context.Context, account Account, grant string) (
 		grants, err = column(ctx, db, "SHOW GRANTS")
 		return err
 	})
-	if err != nil && !hasNumber(err, errAccessDenied) {
+	// Servers refuse an unknown user in several ways, so that nobody learns which users exist.
+	if ensure.IsTransient(err) {
 		return nil, err
 	}
 	granted := slices.ContainsFunc(grants, func(line string) bool { return strings.HasPrefix(line, grant) })

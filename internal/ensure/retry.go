@@ -32,7 +32,7 @@ func Retry(ctx context.Context, progress Progress, subject string, try func() er
 		if err == nil || ctx.Err() != nil {
 			return struct{}{}, err
 		}
-		if !isTransient(err) || conflicts > maxConflicts {
+		if !IsTransient(err) || conflicts > maxConflicts {
 			return struct{}{}, backoff.Permanent(err)
 		}
 		last = err
@@ -63,7 +63,8 @@ func Transient(err error) error { return judged{err, true} }
 // Permanent marks an error that waiting cannot cure, though it may look like a network's.
 func Permanent(err error) error { return judged{err, false} }
 
-func isTransient(err error) bool {
+// IsTransient reports whether waiting may cure err.
+func IsTransient(err error) bool {
 	var verdict judged
 	var status *StatusError
 	var network net.Error

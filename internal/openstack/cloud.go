@@ -14,6 +14,9 @@ import (
 	"github.com/stackctl/stackctl/internal/ensure"
 )
 
+// Namespace holds the APIs' Services.
+const Namespace = "openstack"
+
 // The APIs are reached at their Services. The catalogue's URLs may need DNS, a VIP and trust
 // that do not exist yet.
 const (

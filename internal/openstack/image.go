@@ -19,8 +19,8 @@ import (
 	"github.com/stackctl/stackctl/internal/ensure"
 )
 
-// sizeProperty records how many bytes an upload meant to send: Glance may take a broken
-// connection for the end of the data and call the image active.
+// sizeProperty records how many bytes an upload meant to send, so that an active image of another
+// size is known to have been cut short.
 const sizeProperty = "stackctl_size"
 
 // Download returns the path of a local copy of an image.

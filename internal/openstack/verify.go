@@ -1,9 +1,11 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/stackctl/stackctl/internal/ensure"
@@ -11,10 +13,7 @@ import (
 
 // Endpoint is a URL that the catalogue offers.
 type Endpoint struct {
-	Service   string `json:"service"`
-	Type      string `json:"type"`
-	Interface string `json:"interface"`
-	URL       string `json:"url"`
+	Type, Interface, URL string
 }
 
 // Endpoints lists the catalogue of the session's region as it was at login.
@@ -23,10 +22,13 @@ func (c *Cloud) Endpoints() []Endpoint {
 	for _, entry := range c.catalogue {
 		for _, e := range entry.Endpoints {
 			if e.Region == c.region || e.RegionID == c.region {
-				endpoints = append(endpoints, Endpoint{Service: entry.Name, Type: entry.Type, Interface: e.Interface, URL: e.URL})
+				endpoints = append(endpoints, Endpoint{Type: entry.Type, Interface: e.Interface, URL: e.URL})
 			}
 		}
 	}
+	slices.SortFunc(endpoints, func(a, b Endpoint) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Interface, b.Interface))
+	})
 	return endpoints
 }
 

@@ -18,8 +18,8 @@ import (
 // AdminPasswordSecret is the name of the cloud administrator's password in the secret store.
 const AdminPasswordSecret = "openstack_helm_endpoints_keystone_admin_password"
 
-// Administrator is the cloud's first user.
-func Administrator(cfg *config.Stack, password string) openstack.Credentials {
+// administrator is the cloud's first user.
+func administrator(cfg *config.Stack, password string) openstack.Credentials {
 	return openstack.Credentials{Username: "admin-" + cfg.Region, Password: password, Project: "admin", Domain: "Default", Region: cfg.Region}
 }
 
@@ -30,7 +30,7 @@ func (c *catalogue) cloudAction(summary string, inputs func(*spec.Env) []string,
 	return &spec.Action{Summary: summary, Inputs: inputs, Run: func(ctx context.Context, env *spec.Env) error {
 		client := serviceClient(env)
 		defer client.CloseIdleConnections()
-		cloud, err := openstack.Connect(ctx, client, Administrator(c.cfg, env.Secrets.Password(AdminPasswordSecret)), env.Progress)
+		cloud, err := openstack.Connect(ctx, client, administrator(c.cfg, env.Secrets.Password(AdminPasswordSecret)), env.Progress)
 		if err != nil {
 			return err
 		}

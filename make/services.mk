@@ -1,0 +1,14 @@
+# Libraries and programs only: none of these packages holds a system service.
+SERVICE_PACKAGES := $(shell cat test/services/testdata/packages.txt)
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: test-services service-packages
+
+test-services: service-packages ## Run the API steps against real OpenStack APIs and MariaDB (Debian 12)
+	go test -tags services -count=1 -timeout 30m ./test/services
+
+service-packages:
+	@if [ "$$(dpkg-query -W -f='$${db:Status-Status}\n' $(SERVICE_PACKAGES) 2>&1 | sort -u)" != installed ]; then \
+		$(AS_ROOT) apt-get update && \
+		$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $(SERVICE_PACKAGES); \
+	fi
