@@ -19,6 +19,8 @@ type Cloud struct {
 	UID string
 	// Ceph holds what Atmosphere asked the Ceph cluster for and left in Kubernetes.
 	Ceph config.ExistingCeph
+	// SSHKeys are Nova's and Manila's private keys, by Atmosphere's variable names.
+	SSHKeys map[string]string
 	// Optional lists the installed stages that are off by default.
 	Optional []string
 }
@@ -50,6 +52,9 @@ func Inspect(ctx context.Context, core typedcorev1.CoreV1Interface) (Cloud, erro
 		AdminKey:   cmp.Or(config.Secret(secret("pvc-ceph-client-key")["key"]), config.Secret(rook["admin-secret"])),
 		MonitorKey: config.Secret(rook["mon-secret"]),
 	}}
+	cloud.SSHKeys = map[string]string{
+		"nova_ssh_key": string(secret("nova-ssh")["private-key"]), "manila_ssh_key": string(secret("manila-ssh-keys")["id_rsa"]),
+	}
 	if monitors, err := core.Endpoints(namespace).Get(ctx, "ceph-mon", metav1.GetOptions{}); found(err) {
 		for _, subset := range monitors.Subsets {
 			for _, address := range subset.Addresses {

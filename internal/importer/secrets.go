@@ -45,7 +45,11 @@ func (c *conversion) secrets() error {
 		return fmt.Errorf("the inventory lacks %s: put the cloud's secrets into its group_vars", admin)
 	}
 	for _, name := range serviceSecrets() {
-		if _, found := c.Secrets[name]; !found {
+		switch _, found := c.Secrets[name]; {
+		case found:
+		case c.Cloud.SSHKeys[name] != "":
+			c.Secrets[name] = c.Cloud.SSHKeys[name]
+		default:
 			c.Notes = append(c.Notes, "The inventory lacks the secret "+name+".")
 		}
 	}
