@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"net/mail"
 	"strings"
 	"unicode"
@@ -30,6 +31,8 @@ type ACME struct {
 	Email string `yaml:"email"`
 	// Server is the ACME directory, Let's Encrypt's by default.
 	Server string `yaml:"server"`
+	// CA is a private server's root certificate, in PEM. cert-manager and the cloud's pods then trust it.
+	CA Secret `yaml:"ca"`
 	// Solvers are written as in a cert-manager issuer. The default is HTTP-01 through the ingress.
 	Solvers []Values `yaml:"solvers"`
 	// Secrets are made in cert-manager's namespace for the solvers: name, then key.
@@ -119,6 +122,9 @@ func (c *CA) validate(p *problems) {
 func (a *ACME) validate(p *problems) {
 	if a == nil {
 		return
+	}
+	if a.CA != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(a.CA)) {
+		p.add("tls.acme.ca", "holds no certificate in PEM")
 	}
 	p.require("tls.acme.email", a.Email)
 	if address, err := mail.ParseAddress(a.Email); err != nil || address.Address != a.Email {

@@ -25,7 +25,7 @@ func AdminAccess(cfg *config.Stack, store *secrets.Store) (openstack.Access, err
 	return openstack.Access{Credentials: administrator(cfg, password), AuthURL: "https://" + c.hostname("identity")}, nil
 }
 
-// Authority returns, in PEM, the cloud's own certificate authority. It is empty with ACME.
+// Authority returns, in PEM, the cloud's own certificate authority. It is empty with a public ACME server.
 func Authority(ctx context.Context, cfg *config.Stack, client *cluster.Client) (string, error) {
 	outputs, err := (&catalogue{cfg: cfg}).readCA(ctx, &spec.Env{Cluster: client})
 	if err != nil {

@@ -2,6 +2,7 @@ package atmosphere
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/pem"
 	"maps"
 	"slices"
@@ -76,20 +77,20 @@ func acmeIssuer(acme *config.ACME) []*unstructured.Unstructured {
 		}
 		objects = append(objects, textSecret(certManagerNamespace, name, corev1.SecretTypeOpaque, text))
 	}
-	solvers := acme.Solvers
-	if len(solvers) == 0 {
-		solvers = []config.Values{valueAt("http01.ingress.class", ingressClass)}
-	}
-	return append(objects, issuer("", publicIssuer, valueAt("acme", config.Values{
-		"email": acme.Email, "server": acme.Server, "solvers": anyList(solvers...),
+	account := config.Values{
+		"email": acme.Email, "server": acme.Server, "solvers": anyList(acme.Solvers...),
 		"privateKeySecretRef": config.Values{"name": acmeAccountSecret},
-	})))
+	}
+	if acme.CA != "" {
+		account["caBundle"] = base64.StdEncoding.EncodeToString([]byte(certificatesOnly(string(acme.CA))))
+	}
+	return append(objects, issuer("", publicIssuer, valueAt("acme", account)))
 }
 
 func (c *catalogue) readCA(ctx context.Context, env *spec.Env) (map[string]string, error) {
 	switch tls := c.cfg.TLS; {
 	case tls.ACME != nil:
-		return map[string]string{caOutput: ""}, nil
+		return map[string]string{caOutput: certificatesOnly(string(tls.ACME.CA))}, nil
 	case tls.CA != nil:
 		return map[string]string{caOutput: certificatesOnly(string(tls.CA.Certificate))}, nil
 	}

@@ -1,6 +1,8 @@
 package atmosphere
 
 import (
+	"crypto/x509"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/standins"
 )
 
@@ -126,5 +129,26 @@ func TestWithoutKeycloakOnlyGrafanaIsPublishedAndKeepsItsLoginForm(t *testing.T)
 				t.Errorf("with Keycloak %s, %s is %v", keycloak, name, got)
 			}
 		}
+	}
+}
+
+func TestAPrivateACMEServersRootIsTrustedByTheIssuerAndThePods(t *testing.T) {
+	const root = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
+	c := catalogue{cfg: &config.Stack{TLS: config.TLS{ACME: &config.ACME{CA: root}}}}
+	objects, _ := c.publicIssuerObjects()
+	if got := mapAt(objects[0].Object, "spec", "acme")["caBundle"]; got != base64.StdEncoding.EncodeToString([]byte(root)) {
+		t.Errorf("the issuer trusts %v", got)
+	}
+	outputs, err := c.readCA(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := &spec.Env{Output: func(_, key string) string { return outputs[key] }}
+	if objects, err = caBundleStep(openStackNamespace).Manifests.Build(t.Context(), env); err != nil {
+		t.Fatal(err)
+	}
+	trusted := fmt.Sprint(mapAt(objects[0].Object, "data")[caBundleKey])
+	if !strings.HasSuffix(trusted, root) || !x509.NewCertPool().AppendCertsFromPEM([]byte(trusted)) {
+		t.Error("the bundle lacks the server's root or the public ones")
 	}
 }
