@@ -63,7 +63,15 @@ type Set struct {
 	Released map[cluster.Key]Object
 	// Claim is asked about an object that exists but is not known, and may refuse to take it over.
 	Claim func(live Object) error
+	// Renew recreates every workload, and any object without data that cannot be changed in place.
+	Renew bool
 }
+
+// Refusal is a change that must not be made, whatever else is applied first.
+type Refusal struct{ error }
+
+// Refuse returns a Refusal.
+func Refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
 
 // Compare finds each object's change, confirming every update by a server-side dry run. It writes nothing.
 func Compare(ctx context.Context, client *cluster.Client, set *Set) ([]*Change, error) {
@@ -133,6 +141,8 @@ func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[
 		return err
 	case isJob && before.UID == job.UID && wait.JobStatus(job).State == wait.Failed:
 		c.Verb, c.UID = Recreate, job.UID
+	case c.set.Renew && cached != nil && waveOf(c.Ref) == waveWorkloads && before.Name != "":
+		c.Verb, c.UID = Recreate, cached.GetUID()
 	case before.Hash == c.Hash && before.Untouched(cached):
 		c.Verb, c.UID, c.Generation, c.Seen = Keep, before.UID, before.Generation, before.Seen
 	case cached != nil:
@@ -179,11 +189,11 @@ func (c *Change) compareLive(ctx context.Context, client *cluster.Client, known 
 		switch result, err = client.DryRun(ctx, update); {
 		case cluster.WebhookDown(err) || unsure && err != nil:
 			result = wanted
-		case immutable(err) && c.Is("Job"):
+		case immutable(err) && (c.Is("Job") || c.set.Renew && !HoldsData(c.Ref) && !c.Custom() && !c.Is("Secret")):
 			c.Verb = Recreate
 			return nil
 		case immutable(err):
-			return fmt.Errorf("a field that cannot be changed in place differs; undo the change, or use stackctl reinstall to recreate the object: %w", err)
+			return Refuse("an immutable field differs; undo the change or, if the object holds no data, recreate it with stackctl reinstall: %w", err)
 		case err != nil:
 			return err
 		case !unsure && reflect.DeepEqual(Essence(result), Essence(live)):

@@ -111,3 +111,14 @@ func describe(object Object, together []Object) wait.Applied {
 	}
 	return applied
 }
+
+// SetMetadata sets one of an object's "labels" or "annotations", leaving the others exactly as they are.
+func SetMetadata(object Object, field, key, value string) {
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	entries, _ := metadata[field].(map[string]any)
+	if entries == nil {
+		entries = map[string]any{}
+		metadata[field] = entries
+	}
+	entries[key] = value
+}

@@ -36,7 +36,7 @@ func droppedVersions(wanted, live Object) ([]string, error) {
 		return slices.ContainsFunc(wait.VersionsOf(wanted), func(version map[string]any) bool { return version["name"] == name })
 	})
 	if current := storageVersion(live); slices.Contains(dropped, current) {
-		return nil, fmt.Errorf("the new definition drops stored version %s: first upgrade to a release that has both %s and %s, and stores %[3]s", current, current, storageVersion(wanted))
+		return nil, Refuse("the new definition drops stored version %s: first upgrade to a release that has both %[1]s and %s, and stores %[2]s", current, storageVersion(wanted))
 	}
 	return dropped, nil
 }

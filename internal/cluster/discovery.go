@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -146,4 +148,9 @@ func (c *Client) getJSON(ctx context.Context, path string, into any) error {
 	}
 	body, _ := result.Raw()
 	return json.Unmarshal(body, into)
+}
+
+// BuiltInKinds yields the kinds of Kubernetes' own API groups.
+func BuiltInKinds() iter.Seq[schema.GroupVersionKind] {
+	return maps.Keys(scheme.Scheme.AllKnownTypes())
 }

@@ -166,3 +166,15 @@ func (s *store) Replace(items []any, _ string) error {
 	s.wakeAll()
 	return nil
 }
+
+// Refresh makes later reads start from a new list. Views that are waiting keep their old watches.
+func (c *Client) Refresh() {
+	c.storesMu.Lock()
+	defer c.storesMu.Unlock()
+	for key := range c.stores {
+		// A gate may still need the last state of a deleted Job.
+		if !c.stores[key].keepsLast {
+			delete(c.stores, key)
+		}
+	}
+}

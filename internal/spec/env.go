@@ -56,6 +56,15 @@ type Node struct {
 	NoKVM bool
 }
 
+// The labels, with the value "enabled", that give a node its roles.
+const (
+	ControllerLabel = "openstack-control-plane"
+	ComputeLabel    = "openstack-compute-node"
+)
+
+// LabelStage is the stage that sets those labels.
+const LabelStage = "node-labels"
+
 // NoKVMLabel is "true" on a node that had no KVM when the kubernetes stage set it up.
 const NoKVMLabel = "stackctl.io/no-kvm"
 

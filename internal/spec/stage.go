@@ -27,6 +27,8 @@ type Stage struct {
 	Estimate time.Duration
 	// OnNodes marks a stage that runs before any cluster exists. It has only actions.
 	OnNodes bool
+	// Own marks a stage that the user declared.
+	Own bool
 	// KeySecrets are filled by Jobs or controllers and cannot be made again: they are exported and never emptied.
 	KeySecrets []SecretRef
 	Steps      []Step
@@ -66,6 +68,20 @@ type Step struct {
 	Before Func
 	// After undoes Before once the step's gates have passed or failed, or on the next run after a kill.
 	After Func
+}
+
+// Applies reports whether the step applies objects.
+func (s Step) Applies() bool { return s.Chart != nil || s.Manifests != nil }
+
+// Namespace is where the step's objects go unless they name another. An action has none.
+func (s Step) Namespace() string {
+	switch {
+	case s.Chart != nil:
+		return s.Chart.Namespace
+	case s.Manifests != nil:
+		return s.Manifests.Namespace
+	}
+	return ""
 }
 
 // Func is work done with a live cluster.

@@ -1,0 +1,113 @@
+package deploy
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/wait"
+)
+
+func entryOf(kind cluster.Ref, object metav1.Object) manifests.Entry {
+	kind.Namespace, kind.Name = object.GetNamespace(), object.GetName()
+	return manifests.Entry{Applied: wait.Applied{Ref: kind, UID: object.GetUID()}}
+}
+
+// dataBehind finds the claims and Secrets that controllers made for live custom resources and StatefulSets.
+func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (data manifests.Inventory, err error) {
+	uids := map[types.UID]bool{}
+	for _, owner := range owners {
+		if owner.Custom() || owner.Is("StatefulSet") {
+			uids[owner.UID] = true
+		}
+	}
+	if len(uids) == 0 {
+		return nil, nil
+	}
+	owned := func(object metav1.Object) bool {
+		return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return uids[owner.UID] })
+	}
+	view := e.client.View()
+	sets, err := view.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet"}, func(set metav1.Object) bool { return uids[set.GetUID()] || owned(set) })
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []cluster.Ref{cluster.Core("PersistentVolumeClaim", "", ""), cluster.Core("Secret", "", "")} {
+		found, err := view.List(ctx, kind, func(object metav1.Object) bool {
+			return owned(object) || kind.Is("PersistentVolumeClaim") && slices.ContainsFunc(sets, func(set metav1.Object) bool { return claimOf(set.(*appsv1.StatefulSet), object) })
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range found {
+			data = append(data, entryOf(kind, object))
+		}
+	}
+	return data, nil
+}
+
+func claimOf(set *appsv1.StatefulSet, claim metav1.Object) bool {
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		ordinal, prefixed := strings.CutPrefix(claim.GetName(), template.Name+"-"+set.Name+"-")
+		if _, err := strconv.ParseUint(ordinal, 10, 32); prefixed && err == nil && claim.GetNamespace() == set.Namespace {
+			return true
+		}
+	}
+	return false
+}
+
+// spareData detaches that data from owners about to be deleted, or the garbage collector would take it with them.
+func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
+	data, err := e.dataBehind(ctx, doomed)
+	if err != nil {
+		return nil, err
+	}
+	var unset []cluster.Write
+	for _, owner := range doomed {
+		// Its controller would put the owner references straight back.
+		if owner.Is("StatefulSet") && len(data) > 0 {
+			unset = append(unset, cluster.Write{Ref: owner.Ref, Body: []byte(`{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}`)})
+		}
+	}
+	for _, entry := range data {
+		unset = append(unset, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":null}}`)})
+	}
+	for _, write := range unset {
+		write.Patch = types.MergePatchType
+		if _, err := e.client.Send(ctx, write); err != nil && !cluster.Absent(err) {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+// instancesOf lists every object of the kinds that the CRDs among entries define.
+func (e *Engine) instancesOf(ctx context.Context, entries manifests.Inventory) (instances manifests.Inventory, err error) {
+	for _, entry := range entries {
+		if entry.Defines == nil {
+			continue
+		}
+		resource, err := e.client.ResolveName(ctx, schema.GroupVersionResource{Group: entry.Defines.Group, Resource: entry.Defines.Plural})
+		if cluster.Absent(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		found, err := e.client.View().List(ctx, resource.Ref("", ""), nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range found {
+			instances = append(instances, entryOf(resource.Ref("", ""), object))
+		}
+	}
+	return instances, nil
+}

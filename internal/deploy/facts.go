@@ -1,0 +1,91 @@
+package deploy
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
+)
+
+func controllersOf(cfg *config.Stack) int {
+	if cfg.Profile == config.ProfileHA {
+		return 3
+	}
+	return 1
+}
+
+func (e *Engine) loadVersionAndRange(ctx context.Context) error {
+	var server version.Info
+	text, err := e.client.Core.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx)
+	if err == nil {
+		err = json.Unmarshal(text, &server)
+	}
+	if err != nil {
+		return fmt.Errorf("read the cluster's version: %w", err)
+	}
+	e.facts.KubernetesVersion = server.GitVersion
+	api, err := e.client.Core.CoreV1().Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("find the Service range: %w", err)
+	}
+	// This Service has the range's first address. Older clusters publish nothing more of it.
+	first, err := netip.ParseAddr(api.Spec.ClusterIP)
+	if err == nil && e.facts.ServiceCIDR.Addr().Next() != first {
+		e.facts.ServiceCIDR = netip.PrefixFrom(first.Prev(), first.BitLen()-8)
+	}
+	return err
+}
+
+// rolesOf takes each node's roles from the config, or else from its labels. Only on a cluster
+// that has neither does it choose: every usable node computes, and the first ones also control.
+func (e *Engine) rolesOf(live []corev1.Node) []spec.Node {
+	slices.SortFunc(live, func(a, b corev1.Node) int { return strings.Compare(a.Name, b.Name) })
+	nodes := make([]spec.Node, len(live))
+	assigned := false
+	for i, node := range live {
+		nodes[i] = spec.Node{
+			Name: node.Name, NoKVM: node.Labels[spec.NoKVMLabel] == "true",
+			Controller: node.Labels[spec.ControllerLabel] == "enabled", Compute: node.Labels[spec.ComputeLabel] == "enabled",
+		}
+		if at := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); at >= 0 {
+			nodes[i].Address = node.Status.Addresses[at].Address
+		}
+		if at := slices.IndexFunc(e.Config.Nodes, func(listed config.Node) bool { return listed.Name == node.Name }); at >= 0 {
+			nodes[i].Controller, nodes[i].Compute = e.Config.Nodes[at].Has(config.RoleController), e.Config.Nodes[at].Has(config.RoleCompute)
+		}
+		assigned = assigned || nodes[i].Controller || nodes[i].Compute
+	}
+	if labelling := e.records.get(spec.LabelStage); assigned && (!labelling.present() || labelling.Installed) {
+		return nodes
+	}
+	controllers := 0
+	for _, node := range nodes {
+		if node.Controller {
+			controllers++
+		}
+	}
+	for i, node := range live {
+		if nodes[i].Controller || nodes[i].Compute || slices.ContainsFunc(node.Spec.Taints, reserves) {
+			continue
+		}
+		if nodes[i].Compute = true; controllers < controllersOf(e.Config) {
+			nodes[i].Controller = true
+			controllers++
+		}
+	}
+	return nodes
+}
+
+// reserves reports whether a taint keeps pods away on purpose, not just until the node is ready.
+func reserves(taint corev1.Taint) bool {
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !strings.HasPrefix(taint.Key, "node.cilium.io/")
+}

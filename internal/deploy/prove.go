@@ -1,0 +1,158 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/hashicorp/go-multierror"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/wait"
+)
+
+// RenderAll renders the named stages side by side, and passes each to use, from any goroutine. It reports all failures.
+func (e *Engine) RenderAll(ctx context.Context, names []string, use func(position int, rendered []Rendered) error) error {
+	failures := make([]error, len(names))
+	var rendering errgroup.Group
+	rendering.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		rendering.Go(func() error {
+			rendered, err := Render(ctx, e, e.stages[name])
+			if failures[i] = err; err == nil {
+				failures[i] = use(i, rendered)
+			}
+			return context.Cause(ctx)
+		})
+	}
+	if err := rendering.Wait(); err != nil {
+		return err
+	}
+	return multierror.Append(nil, failures...).ErrorOrNil()
+}
+
+// origin is the step that something comes from.
+type origin struct {
+	stage string
+	step  int
+}
+
+// outline is as much of a rendered object as the proof reads.
+type outline struct {
+	origin
+	cluster.Ref
+	labels   map[string]string
+	defines  *wait.Definition
+	webhooks []wait.Webhook
+}
+
+// Prove checks the graph against the rendered objects: each custom kind's CRD, and each webhook
+// that an object passes through, comes from its own stage or one that it needs. It returns notes
+// on what it had to take on trust.
+func (e *Engine) Prove(ctx context.Context, names []string) (notes []string, err error) {
+	byStage := make([][]outline, len(names))
+	err = e.RenderAll(ctx, names, func(position int, rendered []Rendered) (err error) {
+		byStage[position], err = e.outlines(e.stages[names[position]], rendered)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Concat(byStage...)
+	defined, providers, owners := manifests.Definitions{}, map[schema.GroupKind][]origin{}, map[cluster.Key]origin{}
+	var guards []outline
+	for _, object := range all {
+		if object.defines != nil {
+			kind := schema.GroupKind{Group: object.defines.Group, Kind: object.defines.Kind}
+			defined[kind], providers[kind] = object.defines, append(providers[kind], object.origin)
+		}
+		if len(object.webhooks) > 0 {
+			guards = append(guards, object)
+		}
+	}
+	var problems *multierror.Error
+	said := map[string]bool{}
+	once := func(about ...string) bool {
+		key := fmt.Sprint(about)
+		defer func() { said[key] = true }()
+		return !said[key]
+	}
+	for _, object := range all {
+		if first, twice := owners[object.Key()]; twice && first.stage != object.stage && !object.Is("Namespace") {
+			problems = multierror.Append(problems, fmt.Errorf("%s is applied by both %s and %s", object.Ref, first.stage, object.stage))
+		}
+		owners[object.Key()] = object.origin
+		from := providers[object.GVK().GroupKind()]
+		switch {
+		case !object.Custom():
+		case len(from) == 0 && once(object.stage, object.Kind):
+			notes = append(notes, fmt.Sprintf("%s: no stage installs the CRD of %s, so the cluster must have it already", object.stage, object.Ref))
+		case len(from) > 0 && !slices.ContainsFunc(from, func(provider origin) bool { return e.precedes(provider, object.origin, false) }) && once(object.stage, from[0].stage):
+			problems = multierror.Append(problems, missingEdge(object, from[0], "its CRD"))
+		}
+		for _, guard := range guards {
+			if object.passesThrough(guard, defined) && !e.precedes(guard.origin, object.origin, true) && !e.precedes(object.origin, guard.origin, false) && once(object.stage, guard.stage) {
+				problems = multierror.Append(problems, missingEdge(object, guard.origin, "its webhook, "+guard.Name+","))
+			}
+		}
+	}
+	return notes, problems.ErrorOrNil()
+}
+
+func missingEdge(object outline, from origin, what string) error {
+	if from.stage == object.stage {
+		return fmt.Errorf("stage %s applies %s before %s is ready", object.stage, object.Ref, what)
+	}
+	return fmt.Errorf("stage %s must need %s: it applies %s, and %s comes from there", object.stage, from.stage, object.Ref, what)
+}
+
+func (e *Engine) outlines(stage spec.Stage, rendered []Rendered) (outlines []outline, err error) {
+	var objects []manifests.Object
+	for _, step := range rendered {
+		from := origin{stage.Name, slices.IndexFunc(stage.Steps, func(other spec.Step) bool { return other.Name == step.Step.Name })}
+		objects = append(objects, step.Objects...)
+		for _, object := range step.Objects {
+			one := outline{origin: from, Ref: cluster.RefOf(object), labels: object.GetLabels(), defines: wait.DefinitionOf(object)}
+			one.Namespace = cmp.Or(one.Namespace, step.Step.Namespace())
+			if one.webhooks, err = wait.WebhooksOf(object); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", stage.Name, one.Ref, err)
+			}
+			outlines = append(outlines, one)
+		}
+	}
+	if at := slices.IndexFunc(e.Config.Stages[stage.Name].Patches, func(patch config.Patch) bool { return !manifests.Matches(patch, objects) }); at >= 0 {
+		return nil, fmt.Errorf("%s: patch %d matches none of the stage's objects", stage.Name, at+1)
+	}
+	return outlines, nil
+}
+
+func (object outline) passesThrough(guard outline, defined manifests.Definitions) bool {
+	return slices.ContainsFunc(guard.webhooks, func(hook wait.Webhook) bool {
+		return hook.Intercepts(defined.ResourceOf(object.GVK()), object.labels, map[string]string{corev1.LabelMetadataName: object.Namespace})
+	})
+}
+
+// precedes reports whether first is sure to be applied, or ready if that is asked, when second is applied.
+func (e *Engine) precedes(first, second origin, ready bool) bool {
+	stage := e.stages[second.stage]
+	if first.stage == second.stage {
+		if first.step >= second.step {
+			return first.step == second.step
+		}
+		return !ready || slices.ContainsFunc(stage.Steps[first.step+1:second.step+1], func(step spec.Step) bool { return step.AfterReady })
+	}
+	needs := slices.Clone(stage.Needs)
+	for _, step := range stage.Steps[:second.step+1] {
+		needs = append(needs, step.Needs...)
+	}
+	return e.graph.Reach(stages.Stage.AllNeeds, needs...)[first.stage]
+}
