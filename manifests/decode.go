@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	goyaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -39,11 +40,14 @@ func objectsOf(documents []Document) []Object {
 	return objects
 }
 
+// YAML writes one object. It skips the detour through JSON that Kubernetes' own encoder takes.
+func YAML(object Object) ([]byte, error) { return goyaml.Marshal(object.Object) }
+
 // Encode writes objects as a stream of YAML documents.
 func Encode(objects []Object) ([]byte, error) {
 	var stream []byte
 	for _, object := range objects {
-		text, err := yaml.Marshal(object.Object)
+		text, err := YAML(object)
 		if err != nil {
 			return nil, err
 		}

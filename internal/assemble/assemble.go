@@ -37,7 +37,7 @@ func Stages(cfg *config.Stack, builtIn []spec.Stage) ([]spec.Stage, error) {
 }
 
 func ownStage(name string, own config.Stage) spec.Stage {
-	stage, namespace := spec.Stage{Name: name, Own: true}, cmp.Or(own.Namespace, name)
+	stage, namespace := spec.Stage{Name: name, Own: true}, own.Namespace
 	if own.Chart != nil {
 		stage.Steps = append(stage.Steps, spec.Step{Name: name, Chart: &spec.Chart{Release: name, Namespace: namespace, Location: own.Chart}})
 	}

@@ -13,15 +13,10 @@ import (
 
 // Up converges the named stages, which run in the cluster and include what they depend on.
 func (e *Engine) Up(ctx context.Context, names []string) error {
-	for _, name := range e.Dropped() {
-		e.notice(name, "is installed but no longer in the config, and was left running: stackctl down "+name+" removes it")
+	for _, orphan := range e.Orphans() {
+		e.notice(orphan.Stage, orphan.Reason)
 	}
 	return e.converge(ctx, names, mode{})
-}
-
-// Dropped lists the installed stages that the config no longer has.
-func (e *Engine) Dropped() []string {
-	return slices.DeleteFunc(e.records.names(), func(name string) bool { return e.graph.Has(name) || !e.records.get(name).present() })
 }
 
 // Upgrade converges only the named stages, and names the dependants that now differ from the config.

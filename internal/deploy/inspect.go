@@ -203,3 +203,22 @@ func (e *Engine) awaitedNeeds(diff *difference) []string {
 	needs := slices.Concat(diff.stage.Needs, diff.step.Needs)
 	return slices.DeleteFunc(needs, func(name string) bool { return e.records.get(name).Installed })
 }
+
+// BeforeCluster reports on stages whose cluster does not exist yet.
+func BeforeCluster(names []string) (reports []Report) {
+	for _, name := range names {
+		reports = append(reports, Report{Stage: name, Health: NotInstalled, Changes: []Change{{Verb: "install", Subject: name, Note: "known after kubernetes"}}})
+	}
+	return reports
+}
+
+// Orphans reports the installed stages that the config no longer has.
+func (e *Engine) Orphans() (reports []Report) {
+	for _, name := range e.records.names() {
+		if !e.graph.Has(name) && e.records.get(name).present() {
+			reason := "is installed but no longer in the config, and is left running: stackctl down " + name + " removes it"
+			reports = append(reports, Report{Stage: name, Health: Orphaned, Reason: reason, Changes: []Change{}})
+		}
+	}
+	return reports
+}

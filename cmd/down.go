@@ -1,0 +1,96 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) downCommand() *cobra.Command {
+	var deleteData, resetNodes bool
+	command := &cobra.Command{
+		Use:   "down [STAGE...]",
+		Short: "Remove stages, in reverse order",
+		Long:  "Remove every stage, or the named ones. CRDs, claims and Secrets stay unless --delete-data\nis given, so that up returns to the same data and passwords.",
+		Example: `  stackctl down manila
+  stackctl down --delete-data --yes
+  sudo stackctl down --reset-nodes --delete-data`,
+		ValidArgsFunction: a.completeStages,
+		RunE: func(command *cobra.Command, names []string) error {
+			if _, err := a.load(); err != nil {
+				return err
+			}
+			if !resetNodes {
+				return a.down(command.Context(), names, deleteData)
+			}
+			if !deleteData || len(names) > 0 {
+				return errors.New("--reset-nodes destroys the whole cluster: it needs --delete-data, and takes no stage names")
+			}
+			return a.resetNodes(command.Context())
+		},
+	}
+	command.Flags().BoolVar(&deleteData, "delete-data", false, "also delete CRDs with all their objects, claims and Secrets")
+	command.Flags().BoolVar(&resetNodes, "reset-nodes", false, "undo what up did to the config's nodes")
+	return command
+}
+
+func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
+	target, err := a.connect(ctx)
+	if err != nil {
+		return err
+	}
+	if target.First {
+		a.say("Nothing is installed on cluster %s.", target.name)
+		return nil
+	}
+	return a.locked(ctx, func(ctx context.Context) error {
+		removal, err := a.engine.PlanRemoval(ctx, names, deleteData)
+		if err != nil {
+			return err
+		}
+		if len(removal.Stages) == 0 {
+			a.say("Nothing to remove.")
+			return nil
+		}
+		question := fmt.Sprintf("Remove %s from cluster %s?", strings.Join(removal.Stages, ", "), target.name)
+		if len(removal.Lost) > 0 {
+			a.say("This data will be lost:")
+			question = strings.TrimSuffix(question, "?") + ", and delete this data?"
+		}
+		for _, stage := range removal.Stages {
+			for _, ref := range removal.Lost[stage] {
+				a.say("  %s: %s", stage, ref)
+			}
+		}
+		if err := a.confirm(ctx, question); err != nil {
+			return err
+		}
+		return a.follow(ctx, func(ctx context.Context) error { return a.engine.Down(ctx, removal) })
+	})
+}
+
+func (a *app) resetNodes(ctx context.Context) error {
+	if len(a.engine.Config.Nodes) == 0 {
+		return errors.New("--reset-nodes needs `nodes` in the config")
+	}
+	// A cluster that was never finished has no kubeconfig. One that does not answer may be a stopped sandbox.
+	target, err := a.connect(ctx)
+	if err != nil && !errors.Is(err, errNoCluster) {
+		return fmt.Errorf("%w; to reset the machines regardless, move the kubeconfig %s away", err, a.nodeKubeconfig())
+	}
+	if target.isSandbox {
+		return a.down(ctx, nil, true)
+	}
+	var machines []string
+	for _, node := range a.engine.Config.Nodes {
+		machines = append(machines, node.Name)
+	}
+	if err := a.confirm(ctx, "Destroy the cluster on "+strings.Join(machines, ", ")+", with every database, image and volume in it?"); err != nil {
+		return err
+	}
+	onNodes, _ := a.engine.Split(a.engine.Names())
+	return a.follow(ctx, func(ctx context.Context) error { return a.engine.ResetNodes(ctx, onNodes) })
+}

@@ -1,0 +1,81 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/go-multierror"
+	"github.com/spf13/cobra"
+
+	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/ui"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	var withExitCode bool
+	command := &cobra.Command{
+		Use:   "plan [STAGE...]",
+		Short: "Show what up would change",
+		Long:  "Show, by stage and object, what up would create, change, restart or delete.\nIt writes nothing, and masks secrets.",
+		Example: `  stackctl plan
+  stackctl plan keystone --exit-code`,
+		ValidArgsFunction: a.completeStages,
+		RunE: func(command *cobra.Command, names []string) error {
+			reports, err := a.inspect(command.Context(), names, false)
+			if err != nil {
+				return err
+			}
+			var problems *multierror.Error
+			for _, report := range reports {
+				if report.Error != "" {
+					problems = multierror.Append(problems, fmt.Errorf("%s: %s", report.Stage, report.Error))
+				}
+				if report.Health == deploy.Orphaned {
+					a.say("%s %s", report.Stage, report.Reason)
+				}
+			}
+			changes := slices.ContainsFunc(reports, hasChanges)
+			if problems == nil || changes || a.output == outputJSON {
+				problems = multierror.Append(problems, result(a, reports, ui.Plan))
+			}
+			if problems.ErrorOrNil() == nil && changes && withExitCode {
+				return exitCode(exitChanges)
+			}
+			return problems.ErrorOrNil()
+		},
+	}
+	command.Flags().BoolVar(&withExitCode, "exit-code", false, "exit with 2 if anything would change")
+	a.changeFlags(command)
+	return command
+}
+
+// inspect reports on the named stages and what they depend on, or on all, whether or not the cluster exists yet.
+func (a *app) inspect(ctx context.Context, names []string, health bool) ([]deploy.Report, error) {
+	engine, err := a.load()
+	if err != nil {
+		return nil, err
+	}
+	target, err := a.connect(ctx)
+	if err != nil && !errors.Is(err, errNoCluster) {
+		return nil, err
+	}
+	selected, err := engine.Select(names, !health)
+	if err != nil {
+		return nil, err
+	}
+	onNodes, inCluster := engine.Split(selected)
+	reports, err := a.inspectNodes(ctx, onNodes)
+	if err != nil || target.client == nil {
+		return append(reports, deploy.BeforeCluster(inCluster)...), err
+	}
+	if err := engine.Load(ctx); err != nil {
+		return nil, err
+	}
+	found, err := engine.Inspect(ctx, inCluster, health)
+	if len(names) == 0 {
+		found = append(found, engine.Orphans()...)
+	}
+	return append(reports, found...), err
+}

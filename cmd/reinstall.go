@@ -1,0 +1,16 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/stackctl/stackctl/internal/deploy"
+)
+
+func (a *app) reinstallCommand() *cobra.Command {
+	return a.stageCommand((*deploy.Engine).Reinstall, &cobra.Command{
+		Use:     "reinstall STAGE...",
+		Short:   "Recreate a stage's workloads and keep its data",
+		Long:    "Delete and recreate the stage's workloads, and put back whatever else is missing.\nCRDs, custom resources, claims and Secrets are kept.",
+		Example: "  stackctl reinstall orc",
+	})
+}

@@ -1,0 +1,36 @@
+package cmd
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/ui"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status [STAGE...]",
+		Short: "Show each stage's health, version and drift",
+		Long:  "Show each stage's health, version and drift, and for an unready one the reason.\nThe exit code is 1 unless all are ready.",
+		Example: `  stackctl status
+  stackctl status keystone -o json`,
+		ValidArgsFunction: a.completeStages,
+		RunE: func(command *cobra.Command, names []string) error {
+			reports, err := a.inspect(command.Context(), names, true)
+			if err != nil {
+				return err
+			}
+			if err := result(a, reports, ui.Status); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(reports, func(report deploy.Report) bool {
+				return report.Health != deploy.Healthy && report.Health != deploy.Orphaned
+			}) {
+				return exitCode(exitFailure)
+			}
+			return nil
+		},
+	}
+}

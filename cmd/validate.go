@@ -1,0 +1,65 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/source"
+)
+
+// validation is the result of validate.
+type validation struct {
+	Stages int      `json:"stages"`
+	Proved bool     `json:"proved"`
+	Notes  []string `json:"notes"`
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate",
+		Short: "Check the config, and prove the graph from the rendered objects",
+		Long:  "Check the config without a cluster or a network. With the charts in the cache, also render every\nstage and check that each CRD and webhook that an object depends on comes from a stage that it needs.",
+		Example: `  stackctl validate
+  stackctl validate -f base.yaml -f site.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			engine, err := a.load()
+			if err != nil {
+				return err
+			}
+			checked, err := prove(command.Context(), engine)
+			if err != nil {
+				return err
+			}
+			return result(a, checked, func(checked validation) string {
+				for _, note := range checked.Notes {
+					a.say("Note: %s", note)
+				}
+				return fmt.Sprintf("The config is valid: %d stages.\n", checked.Stages)
+			})
+		},
+	}
+}
+
+// prove proves as much of the graph as can be rendered without a download.
+func prove(ctx context.Context, engine *deploy.Engine) (checked validation, err error) {
+	engine.Cache.Offline = true
+	names := engine.Names()
+	checked = validation{Stages: len(names), Proved: true}
+	if checked.Notes, err = engine.Prove(ctx, names); !errors.Is(err, source.ErrOffline) {
+		return checked, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		_, err := deploy.Render(ctx, engine, engine.Stage(name))
+		return errors.Is(err, source.ErrOffline)
+	})
+	_, err = engine.Prove(ctx, names)
+	checked.Proved = false
+	checked.Notes = []string{fmt.Sprintf("%d stages were not rendered, as their charts are not in the cache: run stackctl fetch", checked.Stages-len(names))}
+	return checked, err
+}
