@@ -98,7 +98,7 @@ func (a *app) startThrowAway(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.onClose(func() { _ = box.Stop() })
+	a.onClose(box.Stop)
 	a.say("Rehearsing on a throw-away sandbox: a real control plane with simulated nodes.")
 	// The pin names the real cluster, which a rehearsal is not.
 	a.kubeconfig, a.context, a.yes, cfg.Cluster.UID = box.Kubeconfig, "", true, ""
