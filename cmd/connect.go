@@ -106,6 +106,7 @@ func (a *app) rehearse() error {
 		return err
 	}
 	a.onClose(func() { _ = os.RemoveAll(scratch) })
+	a.rehearsing = true
 	a.engine.Outside = sandbox.Outside(a.engine.Outside, scratch)
 	if len(a.engine.Config.Nodes) == 0 {
 		return nil

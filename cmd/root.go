@@ -22,8 +22,10 @@ type app struct {
 	standIns            bool
 	options             deploy.Options
 
-	engine  *deploy.Engine
-	closers []func()
+	engine *deploy.Engine
+	// rehearsing says that the cluster is a sandbox.
+	rehearsing bool
+	closers    []func()
 }
 
 const (
@@ -62,7 +64,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}{
 		{"Prepare", []*cobra.Command{a.validateCommand(), a.graphCommand(), a.renderCommand()}},
 		{"Install and change", []*cobra.Command{a.upCommand(), a.planCommand(), a.upgradeCommand(), a.rollbackCommand(), a.reinstallCommand(), a.downCommand()}},
-		{"Look after", []*cobra.Command{a.statusCommand(), a.secretsCommand()}},
+		{"Look after", []*cobra.Command{a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.secretsCommand()}},
 		{"Rehearse", []*cobra.Command{a.sandboxCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,10 @@ type Options struct {
 	// PublicNames must each have an Ingress if the catalogue offers them. Other hosts without one are skipped.
 	PublicNames []string
 	// Boot, if set, describes a server to start and delete.
-	Boot     *openstack.Trial
+	Boot *openstack.Trial
+	// Timeout, if set, replaces the time limit of each check.
+	Timeout time.Duration
+	// Progress hears of the login and the boot.
 	Progress ensure.Progress
 }
 
@@ -71,7 +75,7 @@ func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check,
 	defer web.CloseIdleConnections()
 
 	var cloud *openstack.Cloud
-	checks := []Check{judge("token", options.Credentials.Username, within(ctx, callTimeout, func(ctx context.Context) (err error) {
+	checks := []Check{judge("token", options.Credentials.Username, options.within(ctx, callTimeout, func(ctx context.Context) (err error) {
 		cloud, err = openstack.Connect(ctx, web, options.Credentials, options.Progress)
 		return err
 	}))}
@@ -80,7 +84,7 @@ func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check,
 	}
 	if trial := options.Boot; cloud != nil && trial != nil {
 		checks = append(checks, judge("boot", fmt.Sprintf("%s as %s on %s", trial.Image, trial.Flavor, trial.Network),
-			within(ctx, bootTimeout, func(ctx context.Context) error { return cloud.Boot(ctx, *trial) })))
+			options.within(ctx, bootTimeout, func(ctx context.Context) error { return cloud.Boot(ctx, *trial) })))
 	}
 	if failed := ensure.Keep(slices.Clone(checks), func(c Check) bool { return c.Outcome == Failed }); len(failed) > 0 {
 		return checks, errors.Join(fmt.Errorf("%d of %d checks failed", len(failed), len(checks)), context.Cause(ctx))
@@ -88,8 +92,8 @@ func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check,
 	return checks, nil
 }
 
-func within(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+func (o Options) within(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.Timeout, limit))
 	defer cancel()
 	return work(ctx)
 }
@@ -104,7 +108,7 @@ func callEndpoints(ctx context.Context, cloud *openstack.Cloud, routes map[strin
 	calls.SetLimit(parallel)
 	for i, endpoint := range endpoints {
 		calls.Go(func() error {
-			checks[i] = callEndpoint(ctx, cloud, endpoint, routes, options.PublicNames)
+			checks[i] = callEndpoint(ctx, cloud, endpoint, routes, options)
 			return nil
 		})
 	}
@@ -112,7 +116,7 @@ func callEndpoints(ctx context.Context, cloud *openstack.Cloud, routes map[strin
 	return checks
 }
 
-func callEndpoint(ctx context.Context, cloud *openstack.Cloud, endpoint openstack.Endpoint, routes map[string]string, ours []string) Check {
+func callEndpoint(ctx context.Context, cloud *openstack.Cloud, endpoint openstack.Endpoint, routes map[string]string, options Options) Check {
 	name := endpoint.Type + " " + endpoint.Interface
 	target, err := url.Parse(endpoint.URL)
 	if err != nil {
@@ -123,12 +127,12 @@ func callEndpoint(ctx context.Context, cloud *openstack.Cloud, endpoint openstac
 	case isService:
 	case routes[host] != "":
 		target.Scheme, target.Host = "http", routes[host]
-	case slices.Contains(ours, host):
+	case slices.Contains(options.PublicNames, host):
 		return judge(name, endpoint.URL, fmt.Errorf("no Ingress serves %s", host))
 	default:
 		return Check{name, endpoint.URL, Skipped, "outside the cluster"}
 	}
-	return judge(name, endpoint.URL, within(ctx, callTimeout, func(ctx context.Context) error {
+	return judge(name, endpoint.URL, options.within(ctx, callTimeout, func(ctx context.Context) error {
 		return cloud.Probe(ctx, endpoint.Type, *target)
 	}))
 }
