@@ -1,0 +1,141 @@
+//go:build upstream
+
+package upstream
+
+import (
+	"context"
+	"encoding/base64"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
+)
+
+// eachService tests the OpenStack-Helm charts of two configs that between them have every one, and both network backends.
+func eachService(t *testing.T, test func(t *testing.T, s stack, stage spec.Stage, defaults config.Values)) {
+	t.Helper()
+	for _, name := range []string{referenceStack, "aio-ovn-existing"} {
+		s := loadStack(t, name)
+		for _, stage := range s.stages {
+			chart := serviceChart(stage)
+			if chart == nil {
+				continue
+			}
+			t.Run(name+"/"+stage.Name, func(t *testing.T) {
+				files, err := s.Sources.FS(t.Context(), chart.Source)
+				check(t, err)
+				text, err := fs.ReadFile(files, chart.Dir+"/values.yaml")
+				check(t, err)
+				var defaults config.Values
+				check(t, yaml.Unmarshal(text, &defaults))
+				test(t, s, stage, defaults)
+			})
+		}
+	}
+}
+
+func keysAt(values config.Values, path ...string) []string {
+	found, _, _ := unstructured.NestedFieldNoCopy(values, path...)
+	children, _ := found.(config.Values)
+	return slices.Sorted(maps.Keys(children))
+}
+
+func TestTheTableNamesEachChartsImagesAndEndpoints(t *testing.T) {
+	// Nothing that runs has these images, and the charts' own addresses serve for these endpoints.
+	unusedImages := strings.Fields("image_repo_sync nova_wait_for_computes_init purge_test scripted_test test")
+	defaultEndpoints := strings.Fields(`cluster_domain_suffix local_image_registry oci_image_registry kube_dns ingress fluentd ldap
+		object_store ceph_object_store cloudwatch compute_spice_proxy volume volumev2 share powerdns staffeln
+		ovn_ovsdb_nb ovn_ovsdb_sb ovn_logging_parser`)
+	without := func(keys, left []string) []string {
+		return slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(left, key) })
+	}
+	eachService(t, func(t *testing.T, s stack, stage spec.Stage, defaults config.Values) {
+		var values config.Values
+		for _, step := range s.render(t, stage) {
+			values = config.Merge(values, step.Values)
+		}
+		images, _, err := unstructured.NestedStringMap(values, "images", "tags")
+		check(t, err)
+		maps.DeleteFunc(images, func(_, reference string) bool { return reference == "" })
+		if diff := cmp.Diff(without(keysAt(defaults, "images", "tags"), unusedImages), slices.Sorted(maps.Keys(images))); diff != "" {
+			t.Errorf("images (-chart +ours):\n%s", diff)
+		}
+		if unset := without(without(keysAt(defaults, "endpoints"), defaultEndpoints), keysAt(values, "endpoints")); len(unset) > 0 {
+			t.Errorf("the endpoints %v keep the chart's defaults", unset)
+		}
+	})
+}
+
+// marked returns each of a chart's default secrets replaced by a mark that names it.
+func marked(defaults config.Values, path string) config.Values {
+	secretKey := regexp.MustCompile(`(^|_)(password|passphrase|secret|secret_key|kek|token|tmpurlkey|hmac_keys|heartbeat_key|encryption_key)$`)
+	marks := config.Values{}
+	for key, value := range defaults {
+		switch value := value.(type) {
+		case config.Values:
+			// These hold names of Secrets, rules and URL keywords.
+			if deeper := marked(value, path+key+"."); len(deeper) > 0 && !slices.Contains([]string{"secrets", "policy", "api_audit_map"}, key) {
+				marks[key] = deeper
+			}
+		case string:
+			if secretKey.MatchString(key) && value != "" && value != "True" && value != "False" {
+				marks[key] = "chart-default." + path + key
+			}
+		}
+	}
+	return marks
+}
+
+// textsOf is an object as YAML, and for a Secret each of its values decoded.
+func textsOf(t *testing.T, object *unstructured.Unstructured) []string {
+	t.Helper()
+	whole, err := yaml.Marshal(object.Object)
+	check(t, err)
+	texts := []string{string(whole)}
+	if data, _ := object.Object["data"].(config.Values); object.GetKind() == "Secret" {
+		for _, value := range data {
+			encoded, _ := value.(string)
+			decoded, err := base64.StdEncoding.DecodeString(encoded)
+			check(t, err)
+			texts = append(texts, string(decoded))
+		}
+	}
+	return texts
+}
+
+func TestNoDefaultSecretAndNoMissingValueIsRendered(t *testing.T) {
+	unwanted := regexp.MustCompile(`chart-default\.[\w.:]+|.*<(no value|nil)>`)
+	eachService(t, func(t *testing.T, s stack, stage spec.Stage, defaults config.Values) {
+		chart, marks := serviceChart(stage), marked(defaults, "")
+		if len(marks) == 0 {
+			t.Fatal("found no default secret, though every chart has its registry's")
+		}
+		ours := chart.Values
+		chart.Values = func(ctx context.Context, env *spec.Env) (config.Values, error) {
+			values, err := ours(ctx, env)
+			return config.Merge(marks, values), err
+		}
+		for _, object := range s.objects(t, stage) {
+			if found := unwanted.FindAllString(strings.Join(textsOf(t, object), "\n"), -1); found != nil {
+				t.Errorf("%s holds %q", keyOf(object), slices.Compact(found))
+			}
+		}
+	})
+}
+
+func TestRenderingTwiceGivesTheSameObjects(t *testing.T) {
+	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
+		if diff := cmp.Diff(s.objects(t, stage), s.objects(t, stage)); diff != "" {
+			t.Errorf("%.2000s", diff)
+		}
+	})
+}

@@ -1,0 +1,93 @@
+//go:build upstream
+
+package upstream
+
+import (
+	"io"
+	"log"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/assemble"
+	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stages/atmosphere"
+)
+
+func TestMain(m *testing.M) {
+	log.SetOutput(io.Discard) // Helm warns of every old chart it loads
+	m.Run()
+}
+
+// referenceStack names the config with the choices of the install that the reference records.
+const referenceStack = "ha-ovs-existing"
+
+// stack is a config under testdata/matrix with the real sources. Between them, those configs
+// hold each pair of profile, network backend and storage.
+type stack struct {
+	name, file string
+	stages     []spec.Stage
+	*deploy.Engine
+}
+
+func eachStack(t *testing.T, test func(t *testing.T, s stack)) {
+	t.Helper()
+	files, err := filepath.Glob("testdata/matrix/*.yaml")
+	check(t, err)
+	for _, file := range files {
+		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+		t.Run(name, func(t *testing.T) { test(t, loadStack(t, name)) })
+	}
+}
+
+func loadStack(t *testing.T, name string) stack {
+	t.Helper()
+	dir, err := source.DefaultDir()
+	check(t, err)
+	cache := &source.Cache{Dir: dir}
+	for _, id := range source.All() {
+		if !cache.Has(id) {
+			t.Fatalf("%s lacks source %s: run stackctl fetch", dir, id)
+		}
+	}
+	s := stack{name: name, file: "testdata/matrix/" + name + ".yaml"}
+	cfg, err := config.Load([]string{s.file}, atmosphere.Names())
+	check(t, err)
+	builtIn, err := atmosphere.Stages(cfg)
+	check(t, err)
+	s.stages, err = assemble.Stages(cfg, builtIn)
+	check(t, err)
+	s.Engine = deploy.Offline(cfg, cache)
+	check(t, s.SetStages(s.stages))
+	return s
+}
+
+func (s stack) render(t *testing.T, stage spec.Stage) []deploy.Rendered {
+	t.Helper()
+	steps, err := deploy.Render(t.Context(), s.Engine, stage)
+	check(t, err)
+	return steps
+}
+
+func (s stack) objects(t *testing.T, stage spec.Stage) (objects []*unstructured.Unstructured) {
+	t.Helper()
+	for _, step := range s.render(t, stage) {
+		objects = append(objects, step.Objects...)
+	}
+	return objects
+}
+
+// serviceChart is the stage's OpenStack-Helm chart, or nil.
+func serviceChart(stage spec.Stage) *spec.Chart {
+	for _, step := range stage.Steps {
+		if step.Chart != nil && step.Chart.SelfOrderedHooks {
+			return step.Chart
+		}
+	}
+	return nil
+}
