@@ -94,6 +94,7 @@ func renderValues(loaded *chart.Chart, request Request, decision Decision, live 
 	}
 	merged, _ := values["Values"].(chartutil.Values)
 	dropNulls(merged, request.Values)
+	floatSmallNumbers(merged.AsMap())
 	if err := chartutil.ValidateAgainstSchema(loaded, merged); err != nil {
 		return nil, fmt.Errorf("the values do not fit the chart's schema: %w", err)
 	}
@@ -110,6 +111,26 @@ func dropNulls(merged, given config.Values) {
 			dropNulls(within, inner)
 		}
 	}
+}
+
+// floatSmallNumbers makes integers floats, which is all that the helm program gives a chart: OpenStack-Helm
+// prints ports with %f. From a million up they stay integers, since a float would print as 1e+06.
+func floatSmallNumbers(value any) any {
+	switch value := value.(type) {
+	case config.Values:
+		for key, inner := range value {
+			value[key] = floatSmallNumbers(inner)
+		}
+	case []any:
+		for i, inner := range value {
+			value[i] = floatSmallNumbers(inner)
+		}
+	case int64:
+		if -1e6 < value && value < 1e6 {
+			return float64(value)
+		}
+	}
+	return value
 }
 
 func capabilitiesOf(request Request, live *cluster.Client) (*chartutil.Capabilities, error) {
