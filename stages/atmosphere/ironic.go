@@ -20,8 +20,9 @@ func (c *catalogue) ironic() service {
 				"conf.ironic.neutron": config.Values{
 					"cleaning_network": network, "inspection_network": network, "provisioning_network": network, "rescuing_network": network,
 				},
-				"conf.ironic.conductor.deploy_kernel":  env.Output("ironic", ironicKernelOutput),
-				"conf.ironic.conductor.deploy_ramdisk": env.Output("ironic", ironicRamdiskOutput),
+				"endpoints.object_store.auth.glance.tmpurlkey": env.Secrets.Password("ironic_temporary_url_key"),
+				"conf.ironic.conductor.deploy_kernel":          env.Output("ironic", ironicKernelOutput),
+				"conf.ironic.conductor.deploy_ramdisk":         env.Output("ironic", ironicRamdiskOutput),
 			}), nil
 		},
 		before: []spec.Step{c.ironicResources()},

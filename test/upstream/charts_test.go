@@ -113,7 +113,7 @@ func textsOf(t *testing.T, object *unstructured.Unstructured) []string {
 }
 
 func TestNoDefaultSecretAndNoMissingValueIsRendered(t *testing.T) {
-	unwanted := regexp.MustCompile(`chart-default\.[\w.:]+|.*<(no value|nil)>`)
+	unwanted := regexp.MustCompile(`chart-default\.[\w.:]+|.*(<no value>|<nil>|%!\w\()`)
 	eachService(t, func(t *testing.T, s stack, stage spec.Stage, defaults config.Values) {
 		chart, marks := serviceChart(stage), marked(defaults, "")
 		if len(marks) == 0 {
