@@ -44,3 +44,11 @@ func (a *app) confirm(ctx context.Context, question string) error {
 		return ctx.Err()
 	}
 }
+
+// askSecret reads a line from the terminal without showing it.
+func (a *app) askSecret(terminal int, prompt string) (string, error) {
+	_, _ = fmt.Fprint(a.Err, prompt)
+	typed, err := term.ReadPassword(terminal)
+	a.say("")
+	return string(typed), err
+}

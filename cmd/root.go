@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/source"
 )
 
 // app holds one command line's flags and what it has opened.
@@ -17,12 +18,14 @@ type app struct {
 	Streams
 	configs             []string
 	kubeconfig, context string
-	output              string
+	output, bundle      string
 	yes, verbose        bool
 	standIns            bool
 	options             deploy.Options
 
 	engine *deploy.Engine
+	// bundled replaces the cache under --bundle.
+	bundled *source.Cache
 	// rehearsing says that the cluster is a sandbox.
 	rehearsing bool
 	closers    []func()
@@ -56,15 +59,17 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.IntVar(&a.options.Parallel, "parallel", deploy.DefaultParallel, "how many stages write at once")
 	flags.StringVarP(&a.output, "output", "o", outputText, "output `format`: text or json")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also print each object that is written")
+	flags.StringVar(&a.bundle, "bundle", "", "take every download from this bundle `file`, and refuse any other")
 	flags.BoolVar(&a.standIns, "stand-ins", false, "use small generated charts in place of the real ones; only on a sandbox")
 
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Prepare", []*cobra.Command{a.validateCommand(), a.graphCommand(), a.renderCommand()}},
+		{"Prepare", []*cobra.Command{a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand(), a.schemaCommand()}},
 		{"Install and change", []*cobra.Command{a.upCommand(), a.planCommand(), a.upgradeCommand(), a.rollbackCommand(), a.reinstallCommand(), a.downCommand()}},
 		{"Look after", []*cobra.Command{a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.secretsCommand()}},
+		{"Work without internet", []*cobra.Command{a.fetchCommand(), a.bundleCommand(), a.imagesCommand()}},
 		{"Rehearse", []*cobra.Command{a.sandboxCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
@@ -90,7 +95,7 @@ func (a *app) checkFlags(command *cobra.Command, _ []string) error {
 	case a.options.Timeout < 0:
 		return fmt.Errorf("--timeout is %s, and must not be negative", a.options.Timeout)
 	}
-	return nil
+	return a.useBundle(command.Context())
 }
 
 func (a *app) onClose(closer func()) { a.closers = append(a.closers, closer) }

@@ -86,7 +86,7 @@ func (a *app) startThrowAway(ctx context.Context) error {
 	}
 	a.onClose(func() { _ = os.RemoveAll(dir) })
 	cfg, graph := a.engine.Config, a.engine.Graph()
-	options := sandbox.Options{Dir: dir, Nodes: 1, CNI: !graph.Has("cilium")}
+	options := sandbox.Options{Dir: dir, Nodes: 1, CNI: !graph.Has("cilium"), Offline: a.bundled != nil}
 	if cfg.Profile == config.ProfileHA {
 		options.Nodes = 3
 	}

@@ -9,7 +9,6 @@ import (
 
 	"filippo.io/age"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/secrets"
@@ -150,15 +149,14 @@ func (a *app) passphrase(prompts ...string) (string, error) {
 		return "", errors.New("give an age key, or a passphrase in " + passphraseVariable)
 	}
 	for i, prompt := range prompts {
-		_, _ = fmt.Fprint(a.Err, prompt)
-		typed, err := term.ReadPassword(terminal)
-		if a.say(""); err != nil {
+		typed, err := a.askSecret(terminal, prompt)
+		if err != nil {
 			return "", err
 		}
-		if i > 0 && string(typed) != passphrase {
+		if i > 0 && typed != passphrase {
 			return "", errors.New("the passphrases differ")
 		}
-		passphrase = string(typed)
+		passphrase = typed
 	}
 	return passphrase, nil
 }

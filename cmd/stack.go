@@ -33,6 +33,9 @@ func (a *app) loadConfig() (*config.Stack, error) {
 }
 
 func (a *app) openCache(cfg *config.Stack) (*source.Cache, error) {
+	if a.bundled != nil {
+		return a.bundled, nil
+	}
 	dir, err := source.DefaultDir()
 	return &source.Cache{Dir: dir, Mirrors: cfg.Mirrors}, errors.Join(err, source.CheckMirrors(cfg.Mirrors))
 }

@@ -11,7 +11,7 @@ import (
 func CreateFile(path string, data []byte, mode fs.FileMode) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists and is never overwritten: move it away, or name another file with -f", path)
+		return fmt.Errorf("%s exists and is never overwritten", path)
 	} else if err != nil {
 		return err
 	}

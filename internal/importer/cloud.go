@@ -17,6 +17,8 @@ import (
 type Cloud struct {
 	// UID is that of the kube-system namespace.
 	UID string
+	// HasKeystone says that the cluster runs OpenStack at all.
+	HasKeystone bool
 	// Ceph holds what Atmosphere asked the Ceph cluster for and left in Kubernetes.
 	Ceph config.ExistingCeph
 	// SSHKeys are Nova's and Manila's private keys, by Atmosphere's variable names.
@@ -52,6 +54,7 @@ func Inspect(ctx context.Context, core typedcorev1.CoreV1Interface) (Cloud, erro
 		AdminKey:   cmp.Or(config.Secret(secret("pvc-ceph-client-key")["key"]), config.Secret(rook["admin-secret"])),
 		MonitorKey: config.Secret(rook["mon-secret"]),
 	}}
+	cloud.HasKeystone = secret("keystone-etc") != nil
 	cloud.SSHKeys = map[string]string{
 		"nova_ssh_key": string(secret("nova-ssh")["private-key"]), "manila_ssh_key": string(secret("manila-ssh-keys")["id_rsa"]),
 	}

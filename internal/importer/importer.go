@@ -27,6 +27,7 @@ type Options struct {
 // Result is a converted inventory.
 type Result struct {
 	Config []byte
+	Domain string
 	// Files are the secrets that the config refers to, by their names in SecretsDir.
 	Files map[string]string
 	// Secrets go into the cluster, under Atmosphere's variable names.

@@ -42,6 +42,7 @@ func (c *conversion) hostnames() error {
 		return errors.New("the inventory lacks a plain " + hostnameVariables()["identity"])
 	}
 	domain := slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return cmp.Compare(votes[a], votes[b]) })
+	c.Domain = domain
 	c.set("domain", domain)
 	for key, host := range hosts {
 		if host != key+"."+domain {

@@ -39,6 +39,8 @@ type Options struct {
 	CNI bool
 	// StorageClass, if set, starts the cluster with a default class of this name and its provisioner.
 	StorageClass string
+	// Offline refuses to download the control plane's programs.
+	Offline bool
 	// Forward, if set, answers every port-forward in place of the simulated servers.
 	Forward func(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn)
 }
@@ -138,7 +140,7 @@ func findPrograms(ctx context.Context, options Options) (map[string]string, erro
 		if err != nil {
 			return "", err
 		}
-		return (&source.Cache{Dir: dir}).Download(ctx, url, checksum, progress)
+		return (&source.Cache{Dir: dir, Offline: options.Offline}).Download(ctx, url, checksum, progress)
 	}
 	programs := map[string]string{}
 	for _, name := range options.Programs() {

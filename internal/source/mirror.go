@@ -24,20 +24,24 @@ func CheckMirrors(mirrors map[string]string) error {
 	}
 	known = slices.Compact(known)
 	for _, repository := range slices.Sorted(maps.Keys(mirrors)) {
-		if !slices.Contains(known, canonical(repository)) {
+		if !slices.Contains(known, Canonical(repository)) {
 			return fmt.Errorf("mirror for %s: not a pinned repository; those are %s", Redact(repository), strings.Join(known, ", "))
 		}
 	}
 	return nil
 }
 
-func canonical(repository string) string {
+// Canonical drops the endings with which the URL of a repository may also be written.
+func Canonical(repository string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(repository, "/"), ".git")
 }
 
+// Mirrored says whether the source has a mirror.
+func (c *Cache) Mirrored(id ID) bool { return c.mirror(pinOf(id)) != "" }
+
 func (c *Cache) mirror(p pin) string {
 	for _, repository := range slices.Sorted(maps.Keys(c.Mirrors)) {
-		if canonical(repository) == p.repository {
+		if Canonical(repository) == p.repository {
 			return c.Mirrors[repository]
 		}
 	}

@@ -63,6 +63,11 @@ func All() []ID {
 	return ids
 }
 
+// Needed lists the sources of an install. Only the preparation of nodes reads Containers.
+func Needed(withNodes bool) []ID {
+	return slices.DeleteFunc(All(), func(id ID) bool { return id == Containers && !withNodes })
+}
+
 // Digest identifies the content of a source.
 func Digest(id ID) string { return pinOf(id).digest }
 
