@@ -2,10 +2,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,9 +44,7 @@ func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	config.WarningHandler = rest.NoWarnings{}
-	if !strings.HasPrefix(config.UserAgent, "stackctl/") {
-		config.UserAgent = "stackctl/dev"
-	}
+	config.UserAgent = cmp.Or(config.UserAgent, "stackctl/dev")
 	plain, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection to %s: %w", config.Host, err)
