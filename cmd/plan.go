@@ -23,6 +23,9 @@ func (a *app) planCommand() *cobra.Command {
   stackctl plan keystone --exit-code`,
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
+			if err := a.propose(command.Context()); err != nil {
+				return err
+			}
 			reports, err := a.inspect(command.Context(), names, false)
 			if err != nil {
 				return err

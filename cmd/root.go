@@ -23,7 +23,9 @@ type app struct {
 	standIns            bool
 	options             deploy.Options
 
-	engine *deploy.Engine
+	// proposal is the config that was made up for a bare machine, if any.
+	proposal []byte
+	engine   *deploy.Engine
 	// bundled replaces the cache under --bundle.
 	bundled *source.Cache
 	// rehearsing says that the cluster is a sandbox.

@@ -26,6 +26,9 @@ func (a *app) loadConfig() (*config.Stack, error) {
 	if len(a.configs) > 0 {
 		return config.Load(a.configs, atmosphere.Names())
 	}
+	if a.proposal != nil {
+		return config.Parse(defaultConfig, a.proposal, atmosphere.Names())
+	}
 	if _, err := os.Stat(defaultConfig); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s here: write one with stackctl init, or name one with -f", defaultConfig)
 	}

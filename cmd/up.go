@@ -24,6 +24,11 @@ func (a *app) upCommand() *cobra.Command {
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
 			ctx := command.Context()
+			if !throwAway {
+				if err := a.propose(ctx); err != nil {
+					return err
+				}
+			}
 			engine, err := a.load()
 			if err != nil {
 				return err
@@ -65,6 +70,9 @@ func (a *app) up(ctx context.Context, names []string) error {
 	pending, err := a.consentToNodes(ctx, onNodes)
 	if err == nil && target.First && !pending {
 		err = a.confirmFirstInstall(ctx, target, len(inCluster))
+	}
+	if err == nil {
+		err = a.saveProposal()
 	}
 	if err != nil {
 		return err

@@ -29,6 +29,11 @@ type guest struct {
 	remote        *shell.Remote
 }
 
+// Under emulation the kernel would fall back on the HPET, which makes each reading of the clock cost a device access,
+// and random addresses would have qemu translate each program anew.
+const kernelOptions = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 tsc=reliable clocksource=tsc norandmaps nokaslr " +
+	"mitigations=off init_on_alloc=0 audit=0 nowatchdog"
+
 // inCache is a path in the folder that guest/build.sh filled.
 func inCache(parts ...string) string {
 	return filepath.Join(append([]string{os.Getenv("NODE_CACHE")}, parts...)...)
@@ -48,7 +53,7 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64", "-M", "q35", "-smp", "2", "-m", memory,
 		"-display", "none", "-serial", "file:" + g.file(".console"), "-monitor", "stdio",
 		"-kernel", inCache("system", "vmlinuz"), "-initrd", inCache("system", "initrd"),
-		"-append", "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off nowatchdog systemd.hostname=" + g.name,
+		"-append", kernelOptions + " systemd.hostname=" + g.name,
 		"-drive", "if=virtio,cache=unsafe,file=" + g.file(".qcow2"),
 		"-drive", "if=virtio,format=raw,readonly=on,file=" + inCache("payload", "disk.raw"), "-device", "virtio-rng-pci",
 		"-netdev", fmt.Sprintf("user,id=ssh,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:%d-10.0.2.15:22", g.ssh.Port),

@@ -37,7 +37,6 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
-		{"proposal", s.proposalChangesNothingWithoutConsent},
 		{"preflight", s.preflightReportsEverythingAtOnce},
 		{"plan", s.planWorksOnTheBareNode},
 		{"up", s.upReachesKeystone},
@@ -48,6 +47,7 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 		{"reboot", s.statusTurnsGreenAfterAReboot},
 		{"join", s.secondGuestJoinsOverSSH},
 		{"reset", s.resetUndoesTheBootstrap},
+		{"proposal", s.proposalIsRefusedOnTooSmallAMachine},
 	} {
 		if !t.Run(step.name, step.run) {
 			s.saveLogs(t)
@@ -69,8 +69,10 @@ func (s scenario) deliver(t *testing.T, resume bool) {
 	dir, err := source.DefaultDir()
 	must(t, err)
 	cache := &source.Cache{Dir: dir}
-	must(t, cache.Fetch(t.Context(), source.Atmosphere))
-	archives, err := filepath.Glob(filepath.Join(cache.Dir, "sources", "atmosphere-*.zip"))
+	for _, id := range source.All() {
+		must(t, cache.Fetch(t.Context(), id))
+	}
+	archives, err := filepath.Glob(filepath.Join(cache.Dir, "sources", "*.zip"))
 	must(t, err)
 	for _, archive := range archives {
 		s.write(t, "cache/sources/"+filepath.Base(archive), readFile(t, archive))
@@ -114,8 +116,9 @@ func expectMentions(t *testing.T, output string, mentions ...string) {
 	}
 }
 
-func (s scenario) proposalChangesNothingWithoutConsent(t *testing.T) {
-	s.refuses(t, "up", "domain: 10.0.2.15.nip.io", "hypervisor: qemu", "--yes")
+func (s scenario) proposalIsRefusedOnTooSmallAMachine(t *testing.T) {
+	s.refuses(t, "up --yes --kubeconfig missing", "there is no stackctl.yaml")
+	s.refuses(t, "up --yes", "domain: 10.0.2.15.nip.io", "hypervisor: qemu", "of memory at least")
 	s.run(t, "test ! -e stackctl.yaml")
 }
 
