@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/stackctl/stackctl/internal/sandbox/world"
 )
@@ -35,6 +36,7 @@ func tasks() map[string]func(task) error {
 		envoyGateway:                    needsCRD("gatewayclasses.gateway.networking.k8s.io"),
 		"capo-controller-manager":       needsCRD("images.openstack.k-orc.cloud"),
 		"node-feature-discovery-worker": labelFeatures,
+		perconaOperator:                 makePerconaService,
 		"keycloak":                      needsService("openstack", "percona-xtradb-haproxy"),
 		"percona-xtradb-haproxy":        needsService("openstack", "percona-xtradb-pxc"),
 		"keystone-fernet-setup":         fillKeys("keystone-fernet-keys"),
@@ -83,19 +85,20 @@ func needsService(namespace, name string) func(task) error {
 }
 
 func registerCiliumCRDs(t task) error {
-	for _, kind := range []struct{ name, plural, scope string }{
-		{"CiliumEndpoint", "ciliumendpoints", "Namespaced"},
-		{"CiliumIdentity", "ciliumidentities", "Cluster"},
-		{"CiliumNetworkPolicy", "ciliumnetworkpolicies", "Namespaced"},
-		{"CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies", "Cluster"},
-		{"CiliumNode", "ciliumnodes", "Cluster"},
+	for _, kind := range []struct{ name, plural, scope, version string }{
+		{"CiliumEndpoint", "ciliumendpoints", "Namespaced", "v2"},
+		{"CiliumIdentity", "ciliumidentities", "Cluster", "v2"},
+		{"CiliumNetworkPolicy", "ciliumnetworkpolicies", "Namespaced", "v2"},
+		{"CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies", "Cluster", "v2"},
+		{"CiliumNode", "ciliumnodes", "Cluster", "v2"},
+		{"CiliumNodeConfig", "ciliumnodeconfigs", "Namespaced", "v2alpha1"},
 	} {
 		crd := &unstructured.Unstructured{Object: fields{
 			"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": fields{"name": kind.plural + ".cilium.io"},
 			"spec": fields{
 				"group": "cilium.io", "scope": kind.scope, "names": fields{"kind": kind.name, "plural": kind.plural},
 				"versions": []any{fields{
-					"name": "v2", "served": true, "storage": true,
+					"name": kind.version, "served": true, "storage": true,
 					"schema": fields{"openAPIV3Schema": fields{"type": "object", "x-kubernetes-preserve-unknown-fields": true}},
 				}},
 			},
@@ -105,6 +108,14 @@ func registerCiliumCRDs(t task) error {
 		}
 	}
 	return nil
+}
+
+// makePerconaService makes the Service of the operator's webhook. Confined to a namespace, it cannot register the webhook.
+func makePerconaService(t task) error {
+	service := &corev1.Service{ObjectMeta: t.meta("percona-xtradb-cluster-operator"), Spec: corev1.ServiceSpec{
+		Selector: t.pod.Labels, Ports: []corev1.ServicePort{{Port: 443, TargetPort: intstr.FromInt32(9443)}},
+	}}
+	return created(t.world.Core.CoreV1().Services(t.pod.Namespace).Create(t.ctx, service, metav1.CreateOptions{}))
 }
 
 // labelFeatures calls every simulated node a virtual machine.
