@@ -51,7 +51,8 @@ func compare(theirs, ours cloud) []difference {
 	}
 	for _, key := range inBoth(&c, "object", theirs.objects, ours.objects) {
 		their, our := theirs.objects[key], ours.objects[key]
-		if their.release != our.release {
+		// The reference credits a namespace to the release that happened to come first.
+		if their.release != our.release && !strings.HasPrefix(key, "Namespace ") {
 			c.add("object "+key+" release", their.release, our.release)
 		}
 		if their.content != nil && our.content != nil {

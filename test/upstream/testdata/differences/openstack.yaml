@@ -40,6 +40,7 @@
   why: The charts can be applied before their brokers run, and the passwords outlive `down`.
   match:
     - object Secret openstack/rabbitmq-*-default-user extra
+    - field RabbitmqCluster openstack/* spec.secretBackend.externalSecret.name
 - what: The Jobs `keystone-rabbit-init`, `octavia-bootstrap` and `manila-bootstrap` wait for the Services they call.
   why: A chart's Jobs run side by side, so Helm's order no longer holds them back.
   match:
