@@ -43,7 +43,7 @@ test: tools ## Run the tests that need no upstream source
 
 RACE_PACKAGES := ./stages
 
-TAGS := upstream,services,node,soak,bench
+TAGS := upstream,services,openapi,node,soak,bench
 lint: ## Run golangci-lint and go vet on all code, tests too
 	@command -v golangci-lint >/dev/null || $(call conda,lint,golangci-lint=2.12.2)
 	PATH="$$PATH:$(TOOLS)/lint/bin" GOFLAGS="$$(go env GOFLAGS) -trimpath" golangci-lint run --build-tags $(TAGS) ./...

@@ -4,8 +4,8 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: test-services service-packages
 
-test-services: service-packages ## Run the API steps against real OpenStack APIs and MariaDB (Debian 12)
-	go test -tags services -count=1 -timeout 30m ./test/services
+test-services: tools service-packages ## Run the API steps against real OpenStack APIs and MariaDB (Debian 12)
+	$(GO_TEST) -tags services -timeout 30m ./test/services
 
 service-packages:
 	@if [ "$$(dpkg-query -W -f='$${db:Status-Status}\n' $(SERVICE_PACKAGES) 2>&1 | sort -u)" != installed ]; then \

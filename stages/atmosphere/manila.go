@@ -22,7 +22,11 @@ func (c *catalogue) manila() service {
 		endpoints: apiEndpoints + "sharev2",
 		images:    identityImages + "bootstrap rabbit_init manila_api manila_data manila_db_sync manila_scheduler manila_share",
 		values: func(env *spec.Env) (config.Values, error) {
+			// The chart also puts the first version of the API in the catalogue.
+			first := config.Values{}
+			c.describeAPI(first, publicAPI{endpoint: "share", hostname: "share"}, env)
 			return nested(config.Values{
+				"endpoints": nested(first),
 				"conf.manila.generic.service_instance_flavor_id":      env.Output("manila", manilaFlavorOutput),
 				"conf.manila.generic.service_image_name":              c.cfg.Cloud.Manila.Image.Name,
 				"conf.manila.generic.service_instance_security_group": shareSecurityGroup,

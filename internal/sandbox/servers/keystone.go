@@ -3,6 +3,7 @@ package servers
 import (
 	"net/http"
 	"net/url"
+	"strings"
 )
 
 const identity = "identity/v3"
@@ -18,14 +19,15 @@ func (o *OpenStack) logIn(body item) reply {
 			return failure(http.StatusUnauthorized, "The request you have made requires authentication.")
 		}
 	}
-	issued := item{"expires_at": "2999-01-01T00:00:00.000000Z", "catalog": o.catalogue()}
+	issued := item{"expires_at": "2999-01-01T00:00:00.000000Z"}
 	for _, project := range o.list(identity+"/projects", url.Values{"name": {text(within(body, "auth", "scope", "project"), "name")}}) {
-		issued["project"] = project
+		issued["project"], issued["catalog"] = project, o.catalogue(text(project, "id"))
 	}
 	return reply{http.StatusCreated, item{"token": issued}}
 }
 
-func (o *OpenStack) catalogue() []item {
+func (o *OpenStack) catalogue(projectID string) []item {
+	project := strings.NewReplacer("%(tenant_id)s", projectID, "%(project_id)s", projectID)
 	endpoints := o.cluster.Registered()
 	for _, e := range o.list(identity+"/endpoints", nil) {
 		service := o.items[identity+"/services/"+text(e, "service_id")]
@@ -37,7 +39,7 @@ func (o *OpenStack) catalogue() []item {
 			byType[e.Type] = item{"name": e.Name, "type": e.Type, "endpoints": []item{}}
 			catalogue = append(catalogue, byType[e.Type])
 		}
-		byType[e.Type]["endpoints"] = append(byType[e.Type]["endpoints"].([]item), item{"interface": e.Interface, "region": e.Region, "region_id": e.Region, "url": e.URL})
+		byType[e.Type]["endpoints"] = append(byType[e.Type]["endpoints"].([]item), item{"interface": e.Interface, "region": e.Region, "region_id": e.Region, "url": project.Replace(e.URL)})
 	}
 	return catalogue
 }

@@ -5,6 +5,10 @@
     - values horizon conf.horizon.local_settings.config.horizon_secret_key
     - values glance conf.paste.filter:osprofiler.hmac_keys
     - values * endpoints.identity.auth.test.password
+- what: The public endpoint of Manila's `share` service has Manila's public name, like that of `sharev2`.
+  why: Atmosphere leaves the chart's default, a Service that does not exist, so `stackctl verify` would fail on it.
+  match:
+    - values manila endpoints.share.*
 - what: Manila has no password for its share servers.
   why: The chart's is `manila`; Manila logs in with its SSH key.
   match:
