@@ -50,8 +50,13 @@ func containerdParts(m *machine) []part {
 systemctl enable --quiet containerd
 systemctl daemon-reload
 systemctl restart containerd`,
+		// The containers and images of a containerd that was here before are not ours to remove.
 		deactivate: stopUnit("containerd") + `
-[ ! -e "$journal/owns-data" ] || rm -rf --one-file-system /var/lib/containerd`,
+if [ -e "$journal/owns-data" ]; then
+	systemctl kill --signal=KILL containerd 2>/dev/null || true
+	findmnt --list --noheadings --output TARGET | grep -E '^/run/(containerd/|netns/cni-)' | sort -r | xargs -r umount --lazy
+	rm -rf --one-file-system /var/lib/containerd /run/containerd
+fi`,
 	})
 }
 

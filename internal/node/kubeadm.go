@@ -154,8 +154,14 @@ func parseInvitation(output string, controller bool) (invitation, error) {
 }
 
 // resetScript also removes what the stack's pods keep on the node, which a new cluster would trip over.
-// Leaving etcd in good order is skipped, since all its members go.
-const resetScript = lockKubeadm + `kubeadm reset --force --skip-phases=remove-etcd-member --cri-socket ` + criSocket + ` >/dev/null
+// Leaving etcd in good order is skipped, since all its members go. The pods are killed first:
+// when kubeadm fails to stop them, as it does on a busy node, it only warns.
+const resetScript = lockKubeadm + `systemctl stop kubelet
+if systemctl is-active --quiet kubepods.slice; then
+	systemctl kill --signal=KILL kubepods.slice || true
+	systemctl stop kubepods.slice
+fi
+kubeadm reset --force --skip-phases=remove-etcd-member --cri-socket ` + criSocket + ` >/dev/null
 for link in cni0 cilium_host cilium_vxlan; do ip link delete $link 2>/dev/null || true; done
 rm -rf --one-file-system /etc/kubernetes /var/lib/kubelet /var/lib/etcd /etc/cni/net.d/05-cilium.conf* \
 	/var/lib/rook /var/lib/openstack-helm /opt/local-path-provisioner /var/log/pods /var/log/containers
