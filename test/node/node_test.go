@@ -218,6 +218,8 @@ func (s scenario) secondGuestJoinsOverSSH(t *testing.T) {
 		"  - {name: node2, address: %s, roles: [compute], ssh: {user: operator1, keyFile: key, hostKey: %q}}\n", second.address, s.ssh.HostKey))
 	defer s.write(t, "config/nodes.yaml", firstNode)
 
+	// As a fresh machine's own updates do, something holds apt's lock at first.
+	second.run(t, `systemd-run --quiet perl -e 'open(F, ">", "/var/lib/apt/lists/lock") && fcntl(F, 6, $lock = pack("sx30", 1)) or die; sleep 45'`)
 	s.succeed(t, "up --yes"+configs)
 	labels := s.awaitNode(t, second.name).Labels
 	if labels["openstack-compute-node"] != "enabled" || labels["openstack-control-plane"] != "" {
