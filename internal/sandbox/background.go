@@ -24,6 +24,7 @@ const (
 	pollEvery = 25 * time.Millisecond
 	// stopTimeout is how long a sandbox gets to stop before it is killed.
 	stopTimeout = 20 * time.Second
+	exitTimeout = 500 * time.Millisecond
 )
 
 // ErrNotRunning is StopDir's error for a directory in which no sandbox runs.
@@ -128,6 +129,10 @@ func StopDir(ctx context.Context, dir string) error {
 		if err == nil || ctx.Err() != nil {
 			break
 		}
+	}
+	if err == nil {
+		// The process outlives its lock by a moment, or for good as a zombie where nothing reaps it.
+		_ = wait.PollUntilContextTimeout(ctx, pollEvery, exitTimeout, true, func(context.Context) (bool, error) { return syscall.Kill(pid, 0) != nil, nil })
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
@@ -29,6 +30,7 @@ func TestSimulation(t *testing.T) {
 		{"a claim needs its provisioner", "claims", claimNeedsProvisioner},
 		{"faults show as on a real node", "faults", faultsShow},
 		{"a webhook answers only while its pod is ready and trusted", "webhook", webhookNeedsPodAndCA},
+		{"a webhook with no certificate of its own is trusted", "own-ca", webhookRegistersOwnCA},
 		{"an operator keeps a Secret that exists", "rabbit", rabbitMQKeepsItsUser},
 		{"a finalizer is removed only by a running controller", "orc", finalizerNeedsController},
 		{"the APIs remember what they are told", "openstack", apisRememberWhatTheyAreTold},
@@ -37,6 +39,11 @@ func TestSimulation(t *testing.T) {
 		cases.Go(func() { t.Run(test.name, func(t *testing.T) { test.run(newSpace(t, s, test.namespace)) }) })
 	}
 	cases.Wait()
+	t.Run("the simulation outlasts a restart of the API server", func(t *testing.T) {
+		check(t, s.RestartAPIServer(t.Context(), 0))
+		c := space{t, s, kubernetes.NewForConfigOrDie(s.Config), "exec"}
+		c.run("after-restart")
+	})
 }
 
 func podNeedsNetwork(c space) {
@@ -105,34 +112,48 @@ func faultsShow(c space) {
 	c.podShows("held", "phase: Succeeded")
 }
 
+// Both take a namespace and annotations.
+const (
+	guarded              = `{apiVersion: v1, kind: ConfigMap, metadata: {name: guarded, labels: {guarded: %s}, annotations: {%s}}}`
+	webhookConfiguration = `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: %s, annotations: {%s}},
+		webhooks: [{name: hook.example.test, sideEffects: None, admissionReviewVersions: [v1], objectSelector: {matchLabels: {guarded: %[1]s}},
+		clientConfig: {service: {namespace: %[1]s, name: hook}}, rules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [configmaps]}]}]}`
+)
+
 func webhookNeedsPodAndCA(c space) {
-	const guarded = `{apiVersion: v1, kind: ConfigMap, metadata: {name: guarded, labels: {guarded: "yes"}, annotations: {%s}}}`
 	const server = `{apiVersion: v1, kind: Pod, metadata: {name: hook, labels: {app: hook}, annotations: {%s}},
 		spec: {volumes: [{name: tls, secret: {secretName: hook-tls}}], containers: [{name: main, image: app}]}}`
 	refused := func(annotations, reason string) {
-		c.eventually("a write fails with "+reason, func() error { return contains(fmt.Sprint(c.try(guarded, annotations)), reason, nil) })
+		c.eventually("a write fails with "+reason, func() error { return contains(fmt.Sprint(c.try(guarded, c.namespace, annotations)), reason, nil) })
 	}
 	c.define("cert-manager.io", "v1", "Issuer")
 	c.define("cert-manager.io", "v1", "Certificate")
 	c.apply(`{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: own}, spec: {selfSigned: {}}}`)
 	c.apply(`{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: hook}, spec: {secretName: hook-tls, dnsNames: [hook.webhook.svc], issuerRef: {name: own}}}`)
-	c.apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
-		metadata: {name: hook, annotations: {cert-manager.io/inject-ca-from: webhook/hook}},
-		webhooks: [{name: hook.example.test, sideEffects: None, admissionReviewVersions: [v1], objectSelector: {matchLabels: {guarded: "yes"}},
-		clientConfig: {service: {namespace: webhook, name: hook}}, rules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [configmaps]}]}]}`)
+	c.apply(webhookConfiguration, c.namespace, "cert-manager.io/inject-ca-from: webhook/hook")
 	c.expose("hook", 443)
 	c.apply(server, "")
 	refused("", "connection refused")
 	c.run("cert-manager")
 	refused("", "unknown authority")
 	c.run("cert-manager-cainjector")
-	c.apply(guarded, "")
+	c.apply(guarded, c.namespace, "")
 	refused("sandbox.stackctl/deny: not today", "denied the request: not today")
 	c.apply(server, "sandbox.stackctl/hold: never")
 	refused("", "connection refused")
 	if len(sandboxtest.Audit(c.T, c.sandbox.AuditLog).Where(sandboxtest.Request.MetDeadWebhook)) == 0 {
 		c.Error("the audit log shows no dead webhook")
 	}
+}
+
+func webhookRegistersOwnCA(c space) {
+	c.apply(webhookConfiguration, c.namespace, "")
+	c.expose("hook", 443)
+	c.run("hook")
+	c.shows("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", c.namespace, "caBundle")
+	c.eventually("the webhook denies", func() error {
+		return contains(fmt.Sprint(c.try(guarded, c.namespace, "sandbox.stackctl/deny: refused")), "denied the request", nil)
+	})
 }
 
 func rabbitMQKeepsItsUser(c space) {

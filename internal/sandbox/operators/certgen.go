@@ -50,17 +50,16 @@ func (t task) patchWebhooks(name string, bundle []byte, failurePolicy string) er
 	}
 	var errs []error
 	for _, h := range all {
-		errs = append(errs, h.failAs(failurePolicy).trust(t.ctx, bundle))
+		errs = append(errs, h.trust(t.ctx, bundle, failurePolicy))
 	}
 	return errors.Join(errs...)
 }
 
 func (t task) webhooksNamed(name string) (all []webhooks) {
-	if object := t.world.Validating.Get(nil, "", name); object != nil {
-		all = append(all, validating(t.world, object))
-	}
-	if object := t.world.Mutating.Get(nil, "", name); object != nil {
-		all = append(all, mutating(t.world, object))
+	for kind, table := range t.world.Webhooks {
+		if object := table.Get(nil, "", name); object != nil {
+			all = append(all, webhooks{object, t.world.Metadata.Resource(kind)})
+		}
 	}
 	return all
 }
@@ -77,7 +76,7 @@ func envoyCertgen(t task) error {
 		}
 	}
 	for _, h := range t.webhooksNamed("envoy-gateway-topology-injector." + t.pod.Namespace) {
-		if err := h.trust(t.ctx, t.world.CA.Certificate); err != nil {
+		if err := h.trust(t.ctx, t.world.CA.Certificate, ""); err != nil {
 			return err
 		}
 	}

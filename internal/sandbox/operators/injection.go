@@ -2,9 +2,9 @@ package operators
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +12,9 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
 
 	"github.com/stackctl/stackctl/internal/sandbox/world"
 )
@@ -22,75 +24,45 @@ const (
 	injectFromSecret      = "cert-manager.io/inject-ca-from-secret"
 )
 
-// webhooks is a copy of a webhook configuration of either kind.
+// webhooks is a webhook configuration of either kind.
 type webhooks struct {
-	metav1.Object
-	clients  []*admissionv1.WebhookClientConfig
-	policies []*admissionv1.FailurePolicyType
-	save     func(context.Context) error
+	*unstructured.Unstructured
+	api metadata.ResourceInterface
 }
 
-func validating(w *world.World, object *admissionv1.ValidatingWebhookConfiguration) webhooks {
-	object = object.DeepCopy()
-	all := webhooks{Object: object, save: func(ctx context.Context) error {
-		_, err := w.Core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Update(ctx, object, metav1.UpdateOptions{})
-		return err
-	}}
-	for i := range object.Webhooks {
-		all.clients = append(all.clients, &object.Webhooks[i].ClientConfig)
-		all.policies = append(all.policies, object.Webhooks[i].FailurePolicy)
-	}
-	return all
+type webhook struct {
+	ClientConfig  admissionv1.WebhookClientConfig
+	FailurePolicy string
 }
 
-func mutating(w *world.World, object *admissionv1.MutatingWebhookConfiguration) webhooks {
-	object = object.DeepCopy()
-	all := webhooks{Object: object, save: func(ctx context.Context) error {
-		_, err := w.Core.AdmissionregistrationV1().MutatingWebhookConfigurations().Update(ctx, object, metav1.UpdateOptions{})
-		return err
-	}}
-	for i := range object.Webhooks {
-		all.clients = append(all.clients, &object.Webhooks[i].ClientConfig)
-		all.policies = append(all.policies, object.Webhooks[i].FailurePolicy)
+// trust sets the CA bundle of every webhook and, if one is given, its failure policy.
+func (h webhooks) trust(ctx context.Context, bundle []byte, failurePolicy string) error {
+	var changes []fields
+	for i, hook := range decode[[]webhook](h.Unstructured, "webhooks") {
+		if len(bundle) > 0 && !bytes.Equal(hook.ClientConfig.CABundle, bundle) {
+			changes = append(changes, fields{"op": "add", "path": fmt.Sprintf("/webhooks/%d/clientConfig/caBundle", i), "value": bundle})
+		}
+		if failurePolicy != "" && hook.FailurePolicy != failurePolicy {
+			changes = append(changes, fields{"op": "add", "path": fmt.Sprintf("/webhooks/%d/failurePolicy", i), "value": failurePolicy})
+		}
 	}
-	return all
-}
-
-// failAs sets the failure policy, if one is given, that is saved with a new CA bundle.
-func (h webhooks) failAs(policy string) webhooks {
-	for _, current := range h.policies {
-		*current = cmp.Or(admissionv1.FailurePolicyType(policy), *current)
+	patch, err := json.Marshal(changes)
+	if err == nil && len(changes) > 0 {
+		_, err = h.api.Patch(ctx, h.GetName(), types.JSONPatchType, patch, metav1.PatchOptions{})
 	}
-	return h
-}
-
-// trust sets the CA bundle of every webhook, if one is given.
-func (h webhooks) trust(ctx context.Context, bundle []byte) error {
-	if len(bundle) == 0 || !slices.ContainsFunc(h.clients, func(c *admissionv1.WebhookClientConfig) bool { return !bytes.Equal(c.CABundle, bundle) }) {
-		return nil
-	}
-	for _, client := range h.clients {
-		client.CABundle = bundle
-	}
-	return h.save(ctx)
+	return err
 }
 
 func startCAInjection(w *world.World) {
-	inject := func(ctx context.Context, v *world.View, h webhooks) error {
-		if bundle, asked := injectedCA(w, v, h); asked {
-			return h.trust(ctx, bundle)
-		}
-		if len(h.clients) > 0 && managesOwnCA(w, v, h.clients[0]) {
-			return h.trust(ctx, w.CA.Certificate)
-		}
-		return nil
+	for kind, table := range w.Webhooks {
+		table.Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
+			bundle, asked := injectedCA(w, v, object)
+			if !asked && slices.ContainsFunc(decode[[]webhook](object, "webhooks"), func(hook webhook) bool { return managesOwnCA(w, v, hook.ClientConfig) }) {
+				bundle = w.CA.Certificate
+			}
+			return webhooks{object, w.Metadata.Resource(kind)}.trust(ctx, bundle, "")
+		})
 	}
-	w.Validating.Reconcile(func(ctx context.Context, v *world.View, object *admissionv1.ValidatingWebhookConfiguration) error {
-		return inject(ctx, v, validating(w, object))
-	})
-	w.Mutating.Reconcile(func(ctx context.Context, v *world.View, object *admissionv1.MutatingWebhookConfiguration) error {
-		return inject(ctx, v, mutating(w, object))
-	})
 	w.CRDs.Each(func(ctx context.Context, crd *metav1.PartialObjectMetadata) { injectIntoCRD(ctx, w, crd) })
 }
 
@@ -114,7 +86,7 @@ func injectedCA(w *world.World, v *world.View, object metav1.Object) (bundle []b
 }
 
 // managesOwnCA assumes that a ready webhook server that was given no certificate makes and registers its own.
-func managesOwnCA(w *world.World, v *world.View, client *admissionv1.WebhookClientConfig) bool {
+func managesOwnCA(w *world.World, v *world.View, client admissionv1.WebhookClientConfig) bool {
 	if client.Service == nil || len(client.CABundle) > 0 {
 		return false
 	}

@@ -91,7 +91,7 @@ func (w *World) Until(ctx context.Context, step func(v *View) (done bool, err er
 			delay = firstRetry
 		} else {
 			retry, delay = time.After(delay), min(2*delay, lastRetry)
-			if !apierrors.IsConflict(err) && !errors.Is(err, context.Canceled) {
+			if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !errors.Is(err, context.Canceled) {
 				w.Log.Warn("will retry", "error", err)
 			}
 		}

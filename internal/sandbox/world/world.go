@@ -18,6 +18,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
@@ -50,9 +51,9 @@ type World struct {
 	Jobs         *Table[*batchv1.Job]
 	StatefulSets *Table[*appsv1.StatefulSet]
 	Ingresses    *Table[*networkingv1.Ingress]
-	Validating   *Table[*admissionv1.ValidatingWebhookConfiguration]
-	Mutating     *Table[*admissionv1.MutatingWebhookConfiguration]
 	CRDs         *Table[*metav1.PartialObjectMetadata]
+	// Webhooks are the validating and the mutating configurations.
+	Webhooks map[schema.GroupVersionResource]*Table[*unstructured.Unstructured]
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -77,7 +78,7 @@ func New(config *rest.Config, factor pace.Factor, log *slog.Logger) (w *World, e
 	}
 	w.ctx, w.cancel = context.WithCancel(logr.NewContextWithSlogLogger(context.Background(), log))
 
-	core, admission := w.Core.CoreV1(), w.Core.AdmissionregistrationV1()
+	core := w.Core.CoreV1()
 	w.Pods = newTable(w, &corev1.Pod{}, from(core.Pods(""), ""), podKeys)
 	w.Secrets = newTable(w, &corev1.Secret{}, from(core.Secrets(""), "type!=helm.sh/release.v1"), byNamespace)
 	w.ConfigMaps = newTable(w, &corev1.ConfigMap{}, from(core.ConfigMaps(""), ""), nil)
@@ -89,9 +90,12 @@ func New(config *rest.Config, factor pace.Factor, log *slog.Logger) (w *World, e
 	w.Jobs = newTable(w, &batchv1.Job{}, from(w.Core.BatchV1().Jobs(""), ""), byNamespace)
 	w.StatefulSets = newTable(w, &appsv1.StatefulSet{}, from(w.Core.AppsV1().StatefulSets(""), ""), nil)
 	w.Ingresses = newTable(w, &networkingv1.Ingress{}, from(w.Core.NetworkingV1().Ingresses(""), ""), nil)
-	w.Validating = newTable(w, &admissionv1.ValidatingWebhookConfiguration{}, from(admission.ValidatingWebhookConfigurations(), ""), nil)
-	w.Mutating = newTable(w, &admissionv1.MutatingWebhookConfiguration{}, from(admission.MutatingWebhookConfigurations(), ""), nil)
 	w.CRDs = newTable(w, &metav1.PartialObjectMetadata{}, from(w.Metadata.Resource(CRDResource()), ""), nil)
+	w.Webhooks = map[schema.GroupVersionResource]*Table[*unstructured.Unstructured]{}
+	for _, kind := range []string{"validating", "mutating"} {
+		resource := admissionv1.SchemeGroupVersion.WithResource(kind + "webhookconfigurations")
+		w.Webhooks[resource] = newTable(w, &unstructured.Unstructured{}, from(w.Dynamic.Resource(resource), ""), nil)
+	}
 	return w, nil
 }
 
