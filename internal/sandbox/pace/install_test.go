@@ -1,0 +1,88 @@
+//go:build upstream && pace
+
+package pace_test
+
+import (
+	"flag"
+	"testing"
+	"time"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/assemble"
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/database"
+	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/stages/atmosphere"
+)
+
+var factor = flag.Float64("pace", 0.25, "the sandbox's pace: a lower one is quicker, and magnifies this machine's CPU time more")
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// allInOne returns the whole catalogue for one node with the given storage.
+func allInOne(t *testing.T, storage string) (*deploy.Engine, []spec.Stage) {
+	dir, err := source.DefaultDir()
+	check(t, err)
+	cache := &source.Cache{Dir: dir}
+	for _, id := range source.All() {
+		if !cache.Has(id) {
+			t.Fatalf("%s lacks source %s: run stackctl fetch", dir, id)
+		}
+	}
+	text := "apiVersion: stackctl/v1\nkind: Stack\nprofile: aio\ndomain: cloud.example.test\nstorage: " + storage
+	cfg, err := config.Parse("stackctl.yaml", []byte(text), atmosphere.Names())
+	check(t, err)
+	builtIn, err := atmosphere.Stages(cfg)
+	check(t, err)
+	all, err := assemble.Stages(cfg, builtIn)
+	check(t, err)
+	return deploy.Offline(cfg, cache), all
+}
+
+// timeline holds when each stage first wrote and when it was ready, in modelled time since the run began.
+type timeline struct {
+	began, ready map[string]time.Duration
+	total        time.Duration
+}
+
+// install runs the stages on a paced sandbox.
+func install(t *testing.T, engine *deploy.Engine, all []spec.Stage) timeline {
+	client, err := cluster.New(sandboxtest.Start(t, sandbox.Options{Pace: *factor}).Config)
+	check(t, err)
+	defer client.Close()
+	engine.Timeout = time.Hour
+	engine.Outside = sandbox.Outside(spec.Outside{Database: database.Connector(client)}, t.TempDir())
+	check(t, engine.SetStages(all))
+
+	start := time.Now()
+	modelled := func() time.Duration { return time.Duration(float64(time.Since(start)) / *factor).Round(time.Second) }
+	times := timeline{began: map[string]time.Duration{}, ready: map[string]time.Duration{}}
+	engine.Events = func(event stages.Event) {
+		if _, began := times.began[event.Stage]; !began && event.Type == stages.Applying {
+			times.began[event.Stage] = modelled()
+		}
+		if event.Type == stages.Ready || event.Type == stages.Failed {
+			times.ready[event.Stage] = modelled()
+			t.Logf("%7v %s %s", modelled(), event.Stage, event.Type)
+		}
+	}
+	_, err = engine.Connect(t.Context(), client)
+	check(t, err)
+	ctx, unlock, err := engine.Lock(t.Context(), t.Name())
+	check(t, err)
+	defer unlock()
+	check(t, engine.Load(ctx))
+	check(t, engine.Up(ctx, engine.Names()))
+	times.total = modelled()
+	return times
+}
