@@ -1,0 +1,191 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/test/harness"
+)
+
+func cloudWith(site *harness.Site, stages string) {
+	site.Config("profile: aio\ndomain: cloud.example.test\nstorage: {ceph: {devices: [/dev/vdb]}}\nstages: {" + stages + "}")
+}
+
+func cloudSite(t *testing.T) *harness.Site { return withCatalogue(newSite(t, sandbox.Options{})) }
+
+func withCatalogue(site *harness.Site) *harness.Site {
+	if cloudWith(site, ""); !upstream {
+		site.Flags = append(site.Flags, "--stand-ins")
+	}
+	return site
+}
+
+// within requires that every write is to stackctl's records, or to an object whose name or namespace holds the word.
+func within(site *harness.Site, word string, writes sandboxtest.Requests) {
+	site.T.Helper()
+	equal(site, "whether anything was written", len(writes) > 0, true)
+	for _, write := range writes {
+		if write.Namespace != cluster.Namespace && !strings.Contains(write.Namespace+"/"+write.Name, word) {
+			site.T.Errorf("a write outside %s: %s", word, write)
+		}
+	}
+}
+
+func keystoneKeys(site *harness.Site) string {
+	keys := secretText(site, "openstack", "keystone-fernet-keys", "0") + " " + secretText(site, "openstack", "keystone-credential-keys", "0")
+	equal(site, "the number of keys", len(strings.Fields(keys)), 2)
+	return keys
+}
+
+func passwords(site *harness.Site) string {
+	return secretText(site, "openstack", "percona-xtradb", "root") + secretText(site, "openstack", "rabbitmq-keystone-default-user", "password") +
+		secretText(site, "openstack", "keystone-etc", "keystone.conf") + keystoneKeys(site)
+}
+
+func TestTheWholeCatalogueComesUp(t *testing.T) {
+	if upstream {
+		t.Skip("test/upstream installs the real charts in every combination")
+	}
+	site := cloudSite(t)
+	site.Says(site.OK("plan"), "known after octavia")
+	site.Says(site.OK("up"), "stand-ins")
+	equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
+	settled(site)
+
+	// Envoy Gateway looks for the Gateway API's CRDs only when it starts.
+	writes := site.Audit().Where(func(r sandboxtest.Request) bool { return r.Ours() && r.IsWrite() })
+	controller := slices.IndexFunc(writes, func(r sandboxtest.Request) bool { return r.Resource == "deployments" && r.Name == "envoy-gateway" })
+	equal(site, "a Gateway API CRD after its controller", slices.ContainsFunc(writes[controller:], func(r sandboxtest.Request) bool {
+		return strings.HasSuffix(r.Name, ".gateway.networking.k8s.io")
+	}), false)
+}
+
+func TestKeystoneOnDayTwo(t *testing.T) {
+	const setting = "keystone: {values: {conf: {keystone: {DEFAULT: {max_param_size: 10000000}}}}}"
+	api := apps("Deployment", "openstack", "keystone-api")
+	backup := filepath.Join(t.TempDir(), "secrets.age")
+	var original string
+	site := cloudSite(t)
+	site.Env = append(site.Env, "STACKCTL_PASSPHRASE=correct horse")
+	story(site, step{"up installs it with what it depends on", func(site *harness.Site) {
+		site.OK("up", "keystone")
+		exists(site, false, cluster.Core("Namespace", "", "orc-system"))
+		original = passwords(site)
+	}}, step{"upgrade changes a setting and nothing outside the stage", func(site *harness.Site) {
+		cloudWith(site, setting)
+		site.Says(site.OK("plan", "keystone"), "keystone.conf", "+ max_param_size = 10000000", "restart  Deployment openstack/keystone-api")
+		within(site, "keystone", site.Writes(func() { site.OK("upgrade", "keystone") }))
+		equal(site, "whether the setting arrived", strings.Contains(passwords(site), "max_param_size = 10000000\n"), true)
+		site.OK("rollback", "keystone")
+		cloudWith(site, "")
+		equal(site, "whether all is as before", passwords(site) == original, true)
+	}}, step{"a Job that pods wait for is put back alone", func(site *harness.Site) {
+		site.Delete(job("openstack", "keystone-db-init"))
+		equal(site, "what was recreated", recreated(site, func() { site.OK("up", "keystone") }, job("openstack", "keystone-db-sync")), "")
+		exists(site, true, job("openstack", "keystone-db-init"))
+	}}, step{"reinstall keeps the keys, even with Helm's history gone", func(site *harness.Site) {
+		for _, revision := range []string{"1", "2", "3"} {
+			site.Delete(cluster.Core("Secret", "openstack", "sh.helm.release.v1.keystone.v"+revision))
+		}
+		equal(site, "what was recreated", recreated(site, func() { site.OK("reinstall", "keystone") }, api), " keystone-api")
+		equal(site, "whether all is as before", passwords(site) == original, true)
+	}}, step{"down and up return to the same passwords and claims", func(site *harness.Site) {
+		claims := []cluster.Ref{
+			cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
+			cluster.Core("PersistentVolumeClaim", "openstack", "persistence-rabbitmq-keystone-server-0"),
+		}
+		equal(site, "what was recreated", recreated(site, func() {
+			site.OK("down", "keystone", "percona")
+			exists(site, false, api)
+			site.OK("up", "keystone")
+		}, claims...), "")
+		equal(site, "whether all is as before", passwords(site) == original, true)
+		settled(site, "keystone")
+	}}, step{"lost secrets are never made again, and a backup restores them", func(site *harness.Site) {
+		site.OK("secrets", "export", backup)
+		site.Says(site.Fails("secrets", "export", backup), "exists")
+		file, err := os.Stat(backup)
+		site.Check(err)
+		equal(site, "the backup's mode", file.Mode().Perm(), os.FileMode(0o600))
+		site.Delete(cluster.Core("Secret", cluster.Namespace, "secrets"))
+		site.Delete(cluster.Core("Secret", "openstack", "keystone-credential-keys"))
+		site.WritesNothing(func() { site.Says(site.Fails("up", "keystone"), "will not invent new passwords") })
+		site.OK("secrets", "import", backup)
+		site.OK("up", "keystone")
+		equal(site, "whether all is as before", passwords(site) == original, true)
+	}}, step{"down with its data leaves no claim or secret", func(site *harness.Site) {
+		site.OK("down", "--delete-data")
+		exists(site, false, api, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
+			cluster.Core("Secret", "openstack", "keystone-fernet-keys"), cluster.CRD("certificates.cert-manager.io"))
+	}})
+}
+
+func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
+	controller, namespace := apps("Deployment", "orc-system", "orc-controller-manager"), cluster.Core("Namespace", "", "orc-system")
+	network := cluster.Ref{APIVersion: "openstack.k-orc.cloud/v1alpha1", Kind: "Network", Namespace: "default", Name: "tenant"}
+	reinstall := func(site *harness.Site) {
+		equal(site, "what was recreated", recreated(site, func() {
+			within(site, "orc", site.Writes(func() { site.OK("reinstall", "orc") }))
+		}, network, cluster.CRD("networks.openstack.k-orc.cloud")), "")
+		equal(site, "the ready controllers", site.Field(controller, "status", "readyReplicas"), int64(1))
+	}
+	image := func(site *harness.Site) string {
+		containers, _ := site.Field(controller, "spec", "template", "spec", "containers").([]any)
+		return containers[0].(map[string]any)["image"].(string)
+	}
+	story(cloudSite(t), step{"reinstall leaves objects with finalizers alone", func(site *harness.Site) {
+		site.OK("up", "orc")
+		site.Create(`{apiVersion: openstack.k-orc.cloud/v1alpha1, kind: Network,
+  metadata: {name: tenant, namespace: default, finalizers: [openstack.k-orc.cloud/network]},
+  spec: {cloudCredentialsRef: {cloudName: openstack, secretName: clouds}, resource: {description: a tenant's}}}`)
+		equal(site, "what was recreated", recreated(site, func() { reinstall(site) }, controller), " orc-controller-manager")
+	}}, step{"reinstall works with the Deployment missing", func(site *harness.Site) {
+		site.Delete(controller)
+		reinstall(site)
+	}}, step{"reinstall waits for a terminating namespace, and names what holds it", func(site *harness.Site) {
+		site.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: anchor, namespace: orc-system, finalizers: [example.test/anchor]}}")
+		site.Delete(namespace)
+		site.Eventually("the namespace says what holds it", func() bool { return site.Field(namespace, "status", "conditions") != nil })
+		site.Says(site.Fails("reinstall", "orc", "--timeout", "2s"), "Namespace orc-system", "example.test/anchor")
+		site.Edit(cluster.Core("ConfigMap", "orc-system", "anchor"), `{"metadata":{"finalizers":null}}`)
+		reinstall(site)
+	}}, step{"reinstall works with the namespace deleted", func(site *harness.Site) {
+		site.Delete(namespace)
+		site.Eventually("the namespace is gone", func() bool { return site.Get(namespace) == nil })
+		reinstall(site)
+	}}, step{"ORC goes up a version and rolls back, but is not downgraded", func(site *harness.Site) {
+		cloudWith(site, "orc: {version: v2.6.0}")
+		site.OK("upgrade", "orc")
+		equal(site, "whether the image is new", strings.HasSuffix(image(site), ":v2.6.0"), true)
+		site.Says(site.OK("status", "orc"), "v2.6.0")
+		cloudWith(site, "")
+		site.WritesNothing(func() { site.Says(site.Fails("upgrade", "orc"), "downgrade") })
+		site.OK("rollback", "orc")
+		equal(site, "whether the image is old", strings.HasSuffix(image(site), ":v2.2.0"), true)
+		site.OK("up", "orc")
+		settled(site, "orc")
+	}}, step{"Cluster API goes from one provider version to the next", func(site *harness.Site) {
+		provider := cluster.Ref{APIVersion: "clusterctl.cluster.x-k8s.io/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api"}
+		cloudWith(site, "cluster-api: {version: v1.10.5}")
+		site.OK("up", "cluster-api")
+		equal(site, "the provider's version", site.Field(provider, "version"), "v1.10.5")
+		cloudWith(site, "")
+		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "cluster-api") }, cluster.CRD("clusters.cluster.x-k8s.io")), "")
+		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
+		equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
+		settled(site, "cluster-api")
+	}})
+}
+
+func TestStandInsAreOnlyForASandbox(t *testing.T) {
+	site := newSite(t, bare)
+	cloudWith(site, "")
+	site.Delete(cluster.Core("ConfigMap", "kube-public", "stackctl-sandbox"))
+	site.WritesNothing(func() { site.Says(site.Fails("up", "--stand-ins"), "only for a sandbox") })
+}
