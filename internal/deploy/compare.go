@@ -216,6 +216,8 @@ func (e *Engine) findLeftovers(ctx context.Context, diff *difference, leftovers 
 	diff.prune, err = manifests.Existing(ctx, e.client, leftovers, func(entry manifests.Entry, live metav1.Object) bool {
 		switch {
 		case e.records.ownerOf(sameObject(entry.Ref), diff.stage.Name, diff.step.Name) != "":
+		case entry.Custom() && !slices.ContainsFunc(diff.before.Inventory, sameObject(entry.Ref)):
+			// Someone else's revision released it. It may hold data, and another step may be about to take it over.
 		case manifests.HoldsData(entry.Ref) || charts.AsksToBeKept(live.GetAnnotations()) || entry.Hook && entry.Is("Secret"):
 			diff.keep = append(diff.keep, entry)
 		default:
