@@ -15,7 +15,7 @@ const helmValues = "_helm_values"
 // stageOf names the stage that installs the chart of one of Atmosphere's roles.
 func (c *conversion) stageOf(role string) (stage string, exists bool) {
 	renamed := map[string]string{
-		"coredns": "neutron-coredns", "ceph_provisioners": "ceph", "rook_ceph_cluster": "object-store",
+		"coredns": "neutron-coredns", "rook_ceph_cluster": "ceph",
 		"percona_xtradb_cluster_operator": "percona-operator", "rabbitmq_cluster_operator": "rabbitmq-operator",
 		"prometheus_pushgateway": "pushgateway",
 	}
@@ -43,6 +43,8 @@ func (c *conversion) stages() {
 		}
 	}
 	c.patchSpec("percona", "percona_xtradb_cluster_spec", "pxc.percona.com/v1", "PerconaXtraDBCluster", "percona-xtradb")
+	c.patchSpec("ceph", "rook_ceph_cluster_spec", "ceph.rook.io/v1", "CephCluster", "ceph")
+	c.patchSpec("object-store", "rook_ceph_cluster_radosgw_spec", "ceph.rook.io/v1", "CephObjectStore", "ceph")
 	if c.isOff("atmosphere_staffeln_enabled") {
 		c.set("stages.staffeln.enabled", false)
 	}
