@@ -36,7 +36,6 @@ func (c *catalogue) gatewayObjects(env *spec.Env) ([]*unstructured.Unstructured,
 		}),
 		// Rook's own cluster is on the nodes' network, where ingress-nginx has the gateway's port.
 		valuesIf(c.cfg.Storage.Ceph != nil, valueAt("gateway.hostNetwork", false)),
-		c.cfg.Stages["object-store"].Values, // with no chart here, they adjust the store's spec
 	)
 	return []*unstructured.Unstructured{
 		openStackSecret(credentials, map[string]string{

@@ -124,7 +124,8 @@ func TestTheInterfaceGuardRunsFirstInThePodThatAttaches(t *testing.T) {
 		for _, object := range s.objects(t, s.Stage(stage)) {
 			first := podOf(t, object).InitContainers
 			if slices.ContainsFunc(first, func(container corev1.Container) bool {
-				return slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.SubPath == "auto_bridge_add" })
+				return slices.Contains(container.Command, "/tmp/neutron-openvswitch-agent-init.sh") ||
+					slices.Contains(container.Command, "/tmp/ovn-controller-init.sh")
 			}) {
 				if attaching++; first[0].Name != "interface-guard" {
 					t.Errorf("%s starts with %s", keyOf(object), first[0].Name)
