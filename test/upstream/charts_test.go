@@ -3,10 +3,12 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
-	"encoding/base64"
 	"io/fs"
 	"maps"
+	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +19,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/manifests"
 )
 
 // eachService tests the OpenStack-Helm charts of two configs that between them have every one, and both network backends.
@@ -95,21 +99,12 @@ func marked(defaults config.Values, path string) config.Values {
 	return marks
 }
 
-// textsOf is an object as YAML, and for a Secret each of its values decoded.
+// textsOf is an object as YAML, followed by the decoded data of a Secret or ConfigMap.
 func textsOf(t *testing.T, object *unstructured.Unstructured) []string {
 	t.Helper()
 	whole, err := yaml.Marshal(object.Object)
 	check(t, err)
-	texts := []string{string(whole)}
-	if data, _ := object.Object["data"].(config.Values); object.GetKind() == "Secret" {
-		for _, value := range data {
-			encoded, _ := value.(string)
-			decoded, err := base64.StdEncoding.DecodeString(encoded)
-			check(t, err)
-			texts = append(texts, string(decoded))
-		}
-	}
-	return texts
+	return append([]string{string(whole)}, slices.Sorted(maps.Values(manifests.Texts(object)))...)
 }
 
 func TestNoDefaultSecretAndNoMissingValueIsRendered(t *testing.T) {
@@ -132,10 +127,48 @@ func TestNoDefaultSecretAndNoMissingValueIsRendered(t *testing.T) {
 	})
 }
 
-func TestRenderingTwiceGivesTheSameObjects(t *testing.T) {
+// chartOnDisk copies one of Atmosphere's charts to where the helm program can read it.
+func (s stack) chartOnDisk(t *testing.T, path string) string {
+	t.Helper()
+	files, err := s.Sources.FS(t.Context(), source.Atmosphere)
+	check(t, err)
+	chart, err := fs.Sub(files, path)
+	check(t, err)
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, chart))
+	return dir
+}
+
+// Two renders by two programs agree only if nothing in them is random, and if we hand a chart its values as helm does.
+func TestTheHelmProgramRendersTheSameFromOurValues(t *testing.T) {
 	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
-		if diff := cmp.Diff(s.objects(t, stage), s.objects(t, stage)); diff != "" {
-			t.Errorf("%.2000s", diff)
+		chart := serviceChart(stage)
+		stage.Steps = []spec.Step{{Name: stage.Name, Chart: chart}}
+		ours := s.render(t, stage)[0]
+		values, err := yaml.Marshal(ours.Values)
+		check(t, err)
+		command := exec.CommandContext(t.Context(), "helm", "template", chart.Release, s.chartOnDisk(t, chart.Dir),
+			"--namespace", chart.Namespace, "--values", "-")
+		command.Stdin = bytes.NewReader(values)
+		output, err := command.Output()
+		check(t, err)
+		objects, err := manifests.Decode(output)
+		check(t, err)
+		theirs := map[string]*unstructured.Unstructured{}
+		for _, object := range objects {
+			theirs[keyOf(object)] = object
+		}
+		// Only an install marks objects with their release.
+		for _, object := range slices.Concat(objects, ours.Objects) {
+			unstructured.RemoveNestedField(object.Object, "metadata", "labels")
+			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
+		}
+		for _, object := range ours.Objects {
+			if theirs[keyOf(object)] == nil {
+				t.Errorf("helm renders no %s", keyOf(object))
+			} else if diff := cmp.Diff(textsOf(t, theirs[keyOf(object)]), textsOf(t, object)); diff != "" {
+				t.Errorf("%s (-helm +ours):\n%.1500s", keyOf(object), diff)
+			}
 		}
 	})
 }

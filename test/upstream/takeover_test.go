@@ -3,15 +3,12 @@
 package upstream
 
 import (
-	"io/fs"
-	"os"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
-	"github.com/stackctl/stackctl/internal/source"
 )
 
 // Atmosphere's release ceph holds the object store, and ours does not.
@@ -20,13 +17,7 @@ func TestTakingOverCephLeavesTheObjectStoreAlone(t *testing.T) {
 	i := install{s, sandboxtest.Start(t, sandbox.Options{Nodes: 3})}
 	i.stackctl(t, "up", "rook-ceph", "--yes")
 
-	files, err := s.Sources.FS(t.Context(), source.Atmosphere)
-	check(t, err)
-	chart, err := fs.Sub(files, "charts/rook-ceph-cluster")
-	check(t, err)
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, chart))
-	i.helm(t, &struct{}{}, "install", "ceph", dir, "--namespace", "openstack", "--create-namespace",
+	i.helm(t, &struct{}{}, "install", "ceph", s.chartOnDisk(t, "charts/rook-ceph-cluster"), "--namespace", "openstack", "--create-namespace",
 		"--values", referencePath(t, "values/ceph.json"))
 
 	live := connect(t, i.sandbox.Config)
