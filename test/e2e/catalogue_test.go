@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -151,7 +152,7 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 	}}, step{"reinstall waits for a terminating namespace, and names what holds it", func(site *harness.Site) {
 		site.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: anchor, namespace: orc-system, finalizers: [example.test/anchor]}}")
 		site.Delete(namespace)
-		site.Eventually("the namespace says what holds it", func() bool { return site.Field(namespace, "status", "conditions") != nil })
+		site.Eventually("the namespace says what holds it", func() bool { return strings.Contains(fmt.Sprint(site.Field(namespace, "status")), "anchor") })
 		site.Says(site.Fails("reinstall", "orc", "--timeout", "2s"), "Namespace orc-system", "example.test/anchor")
 		site.Edit(cluster.Core("ConfigMap", "orc-system", "anchor"), `{"metadata":{"finalizers":null}}`)
 		reinstall(site)

@@ -61,10 +61,13 @@ func TestTheSandboxIsStrict(t *testing.T) {
 		rendered, err := deploy.Render(site.T.Context(), engine, engine.Stage("keystone"))
 		site.Check(err)
 		keystone := rendered[slices.IndexFunc(rendered, func(step deploy.Rendered) bool { return step.Step.Chart != nil })]
-		files, err := engine.Sources.FS(site.T.Context(), keystone.Step.Chart.Source)
-		site.Check(err)
-		files, err = fs.Sub(files, keystone.Step.Chart.Dir)
-		site.Check(err)
+		files := keystone.Step.Chart.Files
+		if upstream {
+			pinned, err := engine.Sources.FS(site.T.Context(), keystone.Step.Chart.Source)
+			site.Check(err)
+			files, err = fs.Sub(pinned, keystone.Step.Chart.Dir)
+			site.Check(err)
+		}
 		site.Check(os.CopyFS(filepath.Join(site.Dir, "keystone"), files))
 		chart, err := loader.Load(filepath.Join(site.Dir, "keystone"))
 		site.Check(err)

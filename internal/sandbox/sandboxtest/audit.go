@@ -44,9 +44,18 @@ type auditEvent struct {
 // Audit reads an audit log. It only grows, so Audit(t, path)[len(earlier):] is what happened since.
 func Audit(t testing.TB, path string) Requests {
 	t.Helper()
-	content, err := os.ReadFile(path)
+	requests, err := ReadAudit(path)
 	if err != nil {
 		t.Fatal(err)
+	}
+	return requests
+}
+
+// ReadAudit is Audit outside a test.
+func ReadAudit(path string) (Requests, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
 	}
 	var requests Requests
 	// A watch or a tunnel is logged when it starts and again when it ends.
@@ -54,14 +63,14 @@ func Audit(t testing.TB, path string) Requests {
 	for line := range bytes.Lines(content[:bytes.LastIndexByte(content, '\n')+1]) {
 		var event auditEvent
 		if err := json.Unmarshal(line, &event); err != nil {
-			t.Fatalf("read %s: %v", path, err)
+			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
 		if !seen[event.AuditID] {
 			seen[event.AuditID] = true
 			requests = append(requests, event.request())
 		}
 	}
-	return requests
+	return requests, nil
 }
 
 func (e auditEvent) request() Request {

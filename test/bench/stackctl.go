@@ -1,0 +1,117 @@
+//go:build bench
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/wait"
+)
+
+const (
+	header     = "apiVersion: stackctl/v1\nkind: Stack\n"
+	oneSetting = "{conf: {keystone: {DEFAULT: {max_param_size: 128}}}}"
+	// quiet lets the cluster finish what one row left it to do before the next starts.
+	quiet = 5 * time.Second
+)
+
+func (b *bench) offline(ctx context.Context) (err error) {
+	for _, command := range []string{"--help", "version", "validate", "render"} {
+		err = errors.Join(err, b.measure(ctx, command, nil, b.stackctl, command, "-f", b.config))
+	}
+	return err
+}
+
+func (b *bench) ours(ctx context.Context) error {
+	return b.onSandbox(ctx, sandbox.Options{}, func(r *rig) error {
+		if err := b.write("setting.yaml", header+"stages: {keystone: {values: "+oneSetting+"}}"); err != nil {
+			return err
+		}
+		for _, row := range [][]string{{"first install", "up"}, {"up, nothing to do", "up"}, {"status", "status"}, {"plan, nothing to do", "plan"}} {
+			if err := b.measure(ctx, row[0], r, b.stackctl, row[1], "--yes", "-f", b.config); err != nil {
+				return err
+			}
+			time.Sleep(quiet)
+		}
+		if err := b.describeForHelmfile(ctx, r); err != nil {
+			return err
+		}
+		return b.measure(ctx, "upgrade keystone", r, b.stackctl, "upgrade", "keystone", "-f", b.config, "-f", "setting.yaml")
+	})
+}
+
+// ownStages writes a config of stages that each apply one ConfigMap.
+func (b *bench) ownStages(count int, settings func(i int) string) error {
+	var stages strings.Builder
+	for i := range count {
+		fmt.Fprintf(&stages, "  s%d: {manifests: own/s%[1]d, %s}\n", i, settings(i))
+		if err := b.write(fmt.Sprintf("own/s%d/map.yaml", i), fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: s%d}}", i)); err != nil {
+			return err
+		}
+	}
+	return b.write("own.yaml", header+"profile: none\nstages:\n"+stages.String())
+}
+
+func needs(i, other int) string {
+	if i == 0 {
+		return "needs: []"
+	}
+	return fmt.Sprintf("needs: [s%d]", other)
+}
+
+func (b *bench) scale(ctx context.Context) (err error) {
+	for _, count := range []int{50, 500} {
+		err = errors.Join(err, b.ownStages(count, func(i int) string { return needs(i, i/3) }), b.onSandbox(ctx, sandbox.Options{Bare: true}, func(r *rig) error {
+			return b.measure(ctx, fmt.Sprint(count, " own stages"), r, b.stackctl, "up", "--yes", "-f", "own.yaml")
+		}))
+	}
+	return err
+}
+
+// reaction makes each stage of a chain ready in turn, and reads from the audit log how soon the next one wrote.
+func (b *bench) reaction(ctx context.Context) error {
+	const links = 41
+	err := b.ownStages(links, func(i int) string { return fmt.Sprintf("%s, wait: [{resource: configmaps/go%d}]", needs(i, i-1), i) })
+	return errors.Join(err, b.onSandbox(ctx, sandbox.Options{Bare: true}, func(r *rig) error {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+		defer cancel()
+		up := b.command(ctx, r, b.stackctl, "up", "--yes", "-f", "own.yaml")
+		if err := up.Start(); err != nil {
+			return err
+		}
+		var released []time.Time
+		for i := range links {
+			if err := wait.Until(ctx, r.client, []wait.Gate{wait.Exists("configmaps", "default", fmt.Sprint("s", i)).Gate()}, wait.Observer{}); err != nil {
+				return err
+			}
+			time.Sleep(50 * time.Millisecond)
+			released = append(released, time.Now())
+			signal := cluster.Write{Ref: cluster.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: []byte("{apiVersion: v1, kind: ConfigMap}")}
+			if _, err := r.client.Send(ctx, signal); err != nil {
+				return err
+			}
+		}
+		if err := up.Wait(); err != nil {
+			return err
+		}
+		requests, err := r.audit()
+		var delays []float64
+		for i := 1; i < links; i++ {
+			first := requests.Where(func(request sandboxtest.Request) bool { return request.Name == fmt.Sprint("stage.s", i) })[0]
+			delays = append(delays, first.Time.Sub(released[i-1]).Seconds())
+		}
+		slices.Sort(delays)
+		b.add("ready to a dependant's first request, 95th percentile", sample{wall: delays[len(delays)*95/100]})
+		return err
+	}))
+}
