@@ -1,0 +1,128 @@
+package diagnose
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/secrets"
+)
+
+// patterns find secrets that no Secret holds. What their first group matches is kept, and the second is the secret.
+var patterns = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(?i)((?:password|passwd|passphrase|token|kek|client[_-]?secret|(?:secret|private|api|access|encryption)[_-]?key)["']?(?:[ \t]*=[ \t]*|:[ \t]*)|secret["']?[ \t]*=[ \t]*|secret["']: ?|--password[ \t]+)("[^"\n]+"|'[^'\n]+'|\S+)`),
+		regexp.MustCompile(`(?i)(bearer |authorization["']?[:=] ?["']?basic )([\w.~+/=-]{8,})`),
+		regexp.MustCompile(`()(gAAAAA[\w=-]{40,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
+		regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^-]+)`),
+	}
+})
+
+// plainKey matches the keys under which Secrets hold names and addresses. Masking "openstack" would leave nothing to read.
+var plainKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(name|user|namespace|host|port|domain|region|interface|auth_url|type|provider|database|\.crt)$`)
+})
+
+// learnSecrets makes the cluster's Secrets known, since operators make passwords that stackctl never sees.
+func learnSecrets(ctx context.Context, client *cluster.Client, redactor *secrets.Redactor) error {
+	options := metav1.ListOptions{FieldSelector: "type!=helm.sh/release.v1", Limit: 200}
+	for {
+		page, err := client.Core.CoreV1().Secrets("").List(ctx, options)
+		if err != nil {
+			return err
+		}
+		for _, secret := range page.Items {
+			// Its other Secrets are records.
+			if secret.Namespace != cluster.Namespace || secret.Name == secrets.SecretName {
+				redactor.Add(valuesOf(secret)...)
+			}
+		}
+		if options.Continue = page.Continue; page.Continue == "" {
+			return nil
+		}
+	}
+}
+
+func valuesOf(secret corev1.Secret) (values []string) {
+	for key, data := range secret.Data {
+		switch text := strings.TrimSpace(string(data)); {
+		case !utf8.ValidString(text), plainKey().MatchString(key):
+		case secrets.SensitiveName(key):
+			values = append(values, text)
+		case !strings.Contains(text, "\n"):
+			if len(text) >= 8 && text != secret.Namespace {
+				values = append(values, text)
+			}
+		default:
+			// A whole config file: only its secret settings count.
+			for _, pattern := range patterns() {
+				for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+					if value := strings.Trim(match[2], `"'`); len(value) >= 12 {
+						values = append(values, value)
+					}
+				}
+			}
+		}
+	}
+	return values
+}
+
+func (e *Evidence) mask(text string) string {
+	text = e.redactor.Redact(text)
+	for _, pattern := range patterns() {
+		text = pattern.ReplaceAllString(text, "${1}"+secrets.Mask)
+	}
+	return text
+}
+
+// maskedJSON masks each string by itself, so that neither escapes hide a secret nor a mask breaks the syntax.
+func (e *Evidence) maskedJSON(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	var loose any
+	if err := json.Unmarshal(text, &loose); err != nil {
+		return nil, err
+	}
+	text, err = json.MarshalIndent(e.maskValue(loose), "", "  ")
+	return append(text, '\n'), err
+}
+
+func (e *Evidence) maskValue(value any) any {
+	switch value := value.(type) {
+	case string:
+		return e.mask(value)
+	case []any:
+		for i, item := range value {
+			value[i] = e.maskValue(item)
+		}
+	case map[string]any:
+		delete(value, "managedFields")
+		delete(value, corev1.LastAppliedConfigAnnotation)
+		for key, item := range value {
+			value[key] = e.maskValue(item)
+		}
+	}
+	return value
+}
+
+// learnEnvironment makes known the secrets that a pod's own spec spells out.
+func learnEnvironment(pod *corev1.Pod, redactor *secrets.Redactor) {
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for _, container := range containers {
+			for _, variable := range container.Env {
+				if secrets.SensitiveName(variable.Name) {
+					redactor.Add(variable.Value)
+				}
+			}
+		}
+	}
+}
