@@ -30,7 +30,9 @@ type app struct {
 	bundled *source.Cache
 	// rehearsing says that the cluster is a sandbox.
 	rehearsing bool
-	closers    []func()
+	// progress is set for the commands that run stages.
+	progress *progress
+	closers  []func()
 }
 
 const (
@@ -69,8 +71,8 @@ func (a *app) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Prepare", []*cobra.Command{a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand(), a.schemaCommand()}},
-		{"Install and change", []*cobra.Command{a.upCommand(), a.planCommand(), a.upgradeCommand(), a.rollbackCommand(), a.reinstallCommand(), a.downCommand()}},
-		{"Look after", []*cobra.Command{a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.secretsCommand()}},
+		{"Install and change", []*cobra.Command{a.reported(a.upCommand()), a.planCommand(), a.reported(a.upgradeCommand()), a.reported(a.rollbackCommand()), a.reported(a.reinstallCommand()), a.reported(a.downCommand())}},
+		{"Look after", []*cobra.Command{a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.diagnoseCommand(), a.secretsCommand()}},
 		{"Work without internet", []*cobra.Command{a.fetchCommand(), a.bundleCommand(), a.imagesCommand()}},
 		{"Rehearse", []*cobra.Command{a.sandboxCommand()}},
 	} {

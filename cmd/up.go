@@ -106,7 +106,7 @@ func (a *app) consentToNodes(ctx context.Context, onNodes []string) (pending boo
 }
 
 func (a *app) inspectNodes(ctx context.Context, onNodes []string) ([]deploy.Report, error) {
-	a.engine.Events = ui.Plain(a.Err, false)
+	a.engine.Events = a.events()
 	return a.engine.InspectNodes(ctx, onNodes)
 }
 
