@@ -20,7 +20,7 @@ import (
 
 func (a *app) fetchCommand() *cobra.Command {
 	var mirrors []string
-	var all bool
+	var all, check bool
 	command := &cobra.Command{
 		Use: "fetch", Short: "Fill the cache with the pinned sources", Args: cobra.NoArgs,
 		Long: "Download the pinned sources and the config's remote charts, and replace any source that is damaged.\nIt needs no config. Whatever a source comes from, it must have the digest that is built into stackctl.",
@@ -36,7 +36,12 @@ func (a *app) fetchCommand() *cobra.Command {
 				return err
 			}
 			withNodes := all || len(cfg.Nodes) > 0 || cache.Mirrored(source.Containers)
-			if err := a.fetch(command.Context(), cfg, cache, source.Needed(withNodes)); err != nil {
+			if check {
+				err = checkCache(cache, source.Needed(withNodes))
+			} else {
+				err = a.fetch(command.Context(), cfg, cache, source.Needed(withNodes))
+			}
+			if err != nil {
 				return err
 			}
 			return result(a, map[string]string{"cache": cache.Dir}, func(map[string]string) string { return cache.Dir + "\n" })
@@ -44,7 +49,15 @@ func (a *app) fetchCommand() *cobra.Command {
 	}
 	command.Flags().StringArrayVar(&mirrors, "mirror", nil, "read a repository from a git URL or directory, as `REPOSITORY=LOCATION`; repeatable")
 	command.Flags().BoolVar(&all, "all", false, "also fetch what only a config with nodes needs")
+	command.Flags().BoolVar(&check, "check", false, "download nothing, and fail if a source is missing")
 	return command
+}
+
+func checkCache(cache *source.Cache, sources []source.ID) error {
+	if missing := slices.DeleteFunc(sources, cache.Has); len(missing) > 0 {
+		return fmt.Errorf("%s lacks the sources %v", cache.Dir, missing)
+	}
+	return nil
 }
 
 // fetchConfig is the config, if there is one, with the flags' mirrors over its own.

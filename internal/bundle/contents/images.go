@@ -56,12 +56,18 @@ func findImages(found []string, key string, value any) []string {
 			return append(found, value)
 		}
 		for _, match := range patterns().setting.FindAllStringSubmatch(key+"="+value, -1) {
-			if name, reference := strings.ToLower(match[1]), match[2]; strings.Contains(name, "image") || strings.HasSuffix(name, "reloader") {
-				found = append(found, reference)
+			if namesImage(strings.ToLower(match[1])) {
+				found = append(found, match[2])
 			}
 		}
 	}
 	return found
+}
+
+// namesImage passes over two defaults that operators carry for what the stack leaves off: Rook's CSI drivers and Thanos.
+func namesImage(setting string) bool {
+	unused := strings.HasPrefix(setting, "rook_csi") || setting == "--thanos-default-base-image"
+	return !unused && (strings.Contains(setting, "image") || strings.HasSuffix(setting, "config-reloader"))
 }
 
 var patterns = sync.OnceValue(func() (p struct{ whole, setting *regexp.Regexp }) {
