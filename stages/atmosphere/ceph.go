@@ -81,6 +81,7 @@ func (c *catalogue) ownCephStep() spec.Step {
 		valueAt("cephClusterSpec.storage.devices", devices),
 		valuesIf(own.Network != "", valueAt("cephClusterSpec.network.addressRanges.public", anyList(own.Network))),
 	)
+	step.Patches = holdingData("CephCluster") // the monitors' keys are deleted with it
 	step.Wait = []wait.Target{
 		wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Ready"),
 		// Rook calls a cluster ready even if it skipped every device because it held data.
@@ -136,4 +137,12 @@ func readRookIdentity(ctx context.Context, env *spec.Env) (map[string]string, er
 	}
 	slices.Sort(monitors) // Rook writes them in map order
 	return map[string]string{"fsid": fsid, "monitors": strings.Join(monitors, ",")}, nil
+}
+
+// holdingData marks the objects of a kind whose deletion destroys data, so that only --delete-data removes them.
+func holdingData(kind string) []config.Patch {
+	return []config.Patch{{
+		Target: &config.PatchTarget{Kind: kind},
+		Patch:  "{kind: " + kind + ", metadata: {name: any, annotations: {helm.sh/resource-policy: keep}}}",
+	}}
 }

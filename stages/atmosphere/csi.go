@@ -39,6 +39,7 @@ func (c *catalogue) rbdSteps() []spec.Step {
 		object("ceph.rook.io/v1", "CephClient", openStackNamespace, rbdClaims,
 			valueAt("spec.caps", config.Values{"mon": "profile rbd", "mgr": access, "osd": access})),
 	)
+	pool.Patches = holdingData("CephBlockPool")
 	for _, resource := range []string{"cephblockpools.ceph.rook.io", "cephclients.ceph.rook.io"} {
 		pool.Wait = append(pool.Wait, wait.Field(resource, openStackNamespace, rbdClaims, "status.phase", "Ready"))
 	}

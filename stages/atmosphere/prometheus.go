@@ -1,6 +1,7 @@
 package atmosphere
 
 import (
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,6 +35,12 @@ func (c *catalogue) prometheusStage() spec.Stage {
 	chart.Probes = []*unstructured.Unstructured{prometheusRule("probe", anyList(config.Values{
 		"name": "probe", "rules": anyList(config.Values{"alert": "Probe", "expr": "not ) promql"}),
 	}))}
+	if policy := c.cfg.Images.PullPolicy; policy != "" { // the chart has no value for these two
+		chart.Patches = []config.Patch{{
+			Target: &config.PatchTarget{Group: "monitoring.coreos.com", Kind: "(Prometheus|Alertmanager)"},
+			Patch:  fmt.Sprintf(`[{"op": "add", "path": "/spec/imagePullPolicy", "value": %q}]`, policy),
+		}}
+	}
 	rules := alertRulesStep()
 	rules.AfterReady = true
 	rules.Wait = []wait.Target{

@@ -5,6 +5,7 @@ package upstream
 import (
 	"io"
 	"log"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -45,7 +46,8 @@ func eachStack(t *testing.T, test func(t *testing.T, s stack)) {
 	}
 }
 
-func loadStack(t *testing.T, name string) stack {
+// loadStack reads a config of the matrix, with more settings laid over it for tests that only render.
+func loadStack(t *testing.T, name string, more ...string) stack {
 	t.Helper()
 	dir, err := source.DefaultDir()
 	check(t, err)
@@ -56,7 +58,12 @@ func loadStack(t *testing.T, name string) stack {
 		}
 	}
 	s := stack{name: name, file: "testdata/matrix/" + name + ".yaml"}
-	cfg, err := config.Load([]string{s.file}, atmosphere.Names())
+	files := []string{s.file}
+	for _, settings := range more {
+		files = append(files, filepath.Join(t.TempDir(), "more.yaml"))
+		check(t, os.WriteFile(files[len(files)-1], []byte(settings), 0o600))
+	}
+	cfg, err := config.Load(files, atmosphere.Names())
 	check(t, err)
 	builtIn, err := atmosphere.Stages(cfg)
 	check(t, err)
