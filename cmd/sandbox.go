@@ -54,6 +54,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 		flags := runner.Flags()
 		flags.IntVar(&options.Nodes, "nodes", 1, "number of simulated nodes")
 		flags.Float64Var(&options.Pace, "pace", 0, "give pods, Jobs and operators their real durations times this `factor`")
+		flags.IntVar(&options.MaxPods, "max-pods", 0, "pod limit of each node (default 250, as on the nodes that stackctl builds)")
 		flags.BoolVar(&options.CNI, "cni", false, "start with pod networking, as a cluster with its own CNI has")
 		flags.StringVar(&options.StorageClass, "storage-class", "", "start with a default StorageClass of this `name`")
 	}
@@ -74,7 +75,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 func serveArgs(options sandbox.Options) []string {
 	return []string{
 		"sandbox", "serve", "--dir=" + options.Dir, fmt.Sprint("--nodes=", options.Nodes), fmt.Sprint("--pace=", options.Pace),
-		fmt.Sprint("--cni=", options.CNI), "--storage-class=" + options.StorageClass,
+		fmt.Sprint("--cni=", options.CNI), fmt.Sprint("--max-pods=", options.MaxPods), "--storage-class=" + options.StorageClass,
 	}
 }
 

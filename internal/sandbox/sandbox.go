@@ -23,7 +23,11 @@ import (
 	"github.com/stackctl/stackctl/internal/source"
 )
 
-const maxNodes = 200
+const (
+	maxNodes = 200
+	// defaultMaxPods is the limit of the nodes that stackctl builds.
+	defaultMaxPods = 250
+)
 
 // Options describe a sandbox.
 type Options struct {
@@ -31,6 +35,8 @@ type Options struct {
 	Dir string
 	// Nodes is the number of simulated nodes. Zero means one.
 	Nodes int
+	// MaxPods is each node's limit. Zero means 250; a kubelet's own default is 110.
+	MaxPods int
 	// Pace multiplies the real durations of pods, Jobs, operators and probes. At zero they take no time.
 	Pace float64
 	// Bare runs only etcd and the API server: no nodes, controllers or simulation.
@@ -84,10 +90,12 @@ func (o Options) complete() (_ Options, err error) {
 		return o, errors.New("a sandbox needs a directory")
 	case o.Nodes < 0 || o.Nodes > maxNodes:
 		return o, fmt.Errorf("a sandbox has 1 to %d nodes, not %d", maxNodes, o.Nodes)
+	case o.MaxPods < 0:
+		return o, fmt.Errorf("a node cannot have room for %d pods", o.MaxPods)
 	case o.Pace < 0 || math.IsNaN(o.Pace) || o.Pace > 1000:
 		return o, fmt.Errorf("a sandbox's pace is between 0 and 1000, not %v", o.Pace)
 	}
-	o.Nodes = cmp.Or(o.Nodes, 1)
+	o.Nodes, o.MaxPods = cmp.Or(o.Nodes, 1), cmp.Or(o.MaxPods, defaultMaxPods)
 	o.Dir, err = filepath.Abs(o.Dir)
 	return o, err
 }

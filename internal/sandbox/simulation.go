@@ -41,7 +41,7 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 		serve = options.Forward
 	}
 	servers.Kubelets = kubelet.New(w, kubelet.Options{
-		Nodes: options.Nodes, CNI: options.CNI,
+		Nodes: options.Nodes, MaxPods: options.MaxPods, CNI: options.CNI,
 		Work:  func(ctx context.Context, pod *corev1.Pod) error { return operators.Work(ctx, w, pod) },
 		Serve: serve,
 	})

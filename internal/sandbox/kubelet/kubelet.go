@@ -18,7 +18,7 @@ import (
 
 // Options configure the nodes.
 type Options struct {
-	Nodes int
+	Nodes, MaxPods int
 	// CNI says that pod networking works from the start.
 	CNI bool
 	// Work does what a pod's program does before it is ready or, in a Job, before it ends.
@@ -57,7 +57,7 @@ func (k *Kubelets) Start(ctx context.Context) error {
 		return err
 	}
 	for _, n := range k.nodes {
-		if _, err := k.world.Core.CoreV1().Nodes().Create(ctx, n.object(version.GitVersion, k.options.CNI), metav1.CreateOptions{}); err != nil {
+		if _, err := k.world.Core.CoreV1().Nodes().Create(ctx, n.object(version.GitVersion, k.options), metav1.CreateOptions{}); err != nil {
 			return fmt.Errorf("register %s: %w", n.name, err)
 		}
 		if !k.options.CNI {

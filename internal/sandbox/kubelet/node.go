@@ -37,12 +37,12 @@ func newNode(index int) *node {
 }
 
 // object is the Node as kubeadm registers it, without the control plane's taint.
-func (n *node) object(version string, networked bool) *corev1.Node {
+func (n *node) object(version string, options Options) *corev1.Node {
 	size := corev1.ResourceList{
 		corev1.ResourceCPU:              resource.MustParse("16"),
 		corev1.ResourceMemory:           resource.MustParse("64Gi"),
 		corev1.ResourceEphemeralStorage: resource.MustParse("500Gi"),
-		corev1.ResourcePods:             resource.MustParse("110"),
+		corev1.ResourcePods:             *resource.NewQuantity(int64(options.MaxPods), resource.DecimalSI),
 	}
 	object := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: n.name, Labels: map[string]string{
@@ -50,7 +50,7 @@ func (n *node) object(version string, networked bool) *corev1.Node {
 		}},
 		Status: corev1.NodeStatus{
 			Capacity: size, Allocatable: size,
-			Conditions:      nodeConditions(networked),
+			Conditions:      nodeConditions(options.CNI),
 			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n.address}, {Type: corev1.NodeHostName, Address: n.name}},
 			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: kubeletPort}},
 			NodeInfo: corev1.NodeSystemInfo{
@@ -62,7 +62,7 @@ func (n *node) object(version string, networked bool) *corev1.Node {
 	if n.index < controlPlaneNodes {
 		object.Labels["node-role.kubernetes.io/control-plane"] = ""
 	}
-	if !networked {
+	if !options.CNI {
 		object.Spec.Taints = []corev1.Taint{{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule}}
 	}
 	return object
