@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/utils/ptr"
 )
@@ -115,8 +117,14 @@ func ahead(ctx context.Context) context.Context {
 
 func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 	defer close(l.stopped)
+	unrefused := time.Now()
 	for delay := renewEvery; pause(ctx, delay) == nil; {
 		err := l.renew(ahead(ctx))
+		if !refused(err) {
+			unrefused = time.Now()
+		} else if time.Since(unrefused) > warmUp {
+			err = fmt.Errorf("%w: %w", ErrLeaseLost, err)
+		}
 		if errors.Is(err, ErrLeaseLost) {
 			l.lost.Store(true)
 			lose(err)
@@ -126,6 +134,11 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 			delay = leasePoll
 		}
 	}
+}
+
+// refused tells a full disk or a withdrawn permission from an outage.
+func refused(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || err != nil && permanent().MatchString(err.Error())
 }
 
 func (l *Lease) renew(ctx context.Context) error {
@@ -152,7 +165,7 @@ func (l *Lease) awaitValid(ctx context.Context) error {
 			return nil
 		}
 		if err := pause(ctx, leasePoll); err != nil {
-			return err
+			return fmt.Errorf("%w while the Lease could not be renewed", err)
 		}
 	}
 	return ErrLeaseLost
@@ -167,10 +180,10 @@ func (l *Lease) Release() {
 	}
 	ctx, cancel := context.WithTimeout(ahead(context.Background()), 1500*time.Millisecond)
 	defer cancel()
-	if seen, err := l.leases.Get(ctx, LeaseName, metav1.GetOptions{}); err == nil && holderOf(seen) == l.holder {
-		seen.Spec.HolderIdentity = nil
-		_, _ = l.leases.Update(ctx, seen, metav1.UpdateOptions{})
-	}
+	// The test makes this one request, which a renewal still under way cannot conflict with.
+	holder, _ := json.Marshal(l.holder)
+	patch := fmt.Appendf(nil, `[{"op":"test","path":"/spec/holderIdentity","value":%s},{"op":"remove","path":"/spec/holderIdentity"}]`, holder)
+	_, _ = l.leases.Patch(ctx, LeaseName, types.JSONPatchType, patch, metav1.PatchOptions{})
 }
 
 func pause(ctx context.Context, length time.Duration) error {

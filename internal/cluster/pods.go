@@ -21,12 +21,7 @@ func (c *Client) podRequest(namespace, pod, subresource string) *rest.Request {
 
 // streamURL holds a stream back as the transport does a write: either can change the cloud.
 func (c *Client) streamURL(ctx context.Context, request *rest.Request) (*url.URL, error) {
-	if lease := c.transport.lease.Load(); lease != nil {
-		if err := lease.awaitValid(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return request.URL(), nil
+	return request.URL(), c.transport.awaitLease(ctx)
 }
 
 // Exec runs a command in a container and returns its standard output. The command

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -62,17 +63,17 @@ func mentionsDeadWebhook(text string) bool {
 type transport struct {
 	next       http.RoundTripper
 	limiter    *limiter
-	permanent  *regexp.Regexp
 	lease      atomic.Pointer[Lease]
 	lastOutage atomic.Int64
 }
 
+// permanent matches what the server reports as its own fault, yet no retry can cure.
+var permanent = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`denied the request|failed to create typed|database space exceeded|no space left|too large|larger than max|cannot be handled as|cannot restore|unable to find api field|invalid JSON patch|does not contain declared merge key|order in patch list`)
+})
+
 func newTransport(next http.RoundTripper) *transport {
-	return &transport{
-		next: next, limiter: newLimiter(),
-		// The server reports these as its own fault, yet no retry can cure them.
-		permanent: regexp.MustCompile(`denied the request|failed to create typed|database space exceeded|no space left|too large|larger than max|cannot be handled as|cannot restore|unable to find api field|invalid JSON patch|does not contain declared merge key|order in patch list`),
-	}
+	return &transport{next: next, limiter: newLimiter()}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -116,16 +117,17 @@ func (t *transport) attempt(request *http.Request, rules policy) (response *http
 	ctx := request.Context()
 	watch := request.URL.Query().Get("watch") == "true"
 	if !watch && !rules.outsideTheLine {
-		if lease := t.lease.Load(); lease != nil && request.Method != http.MethodGet {
-			if err := lease.awaitValid(ctx); err != nil {
-				return nil, nil, err
-			}
-		}
 		done, err := t.limiter.enter(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
 		defer func() { done(response != nil && response.StatusCode == http.StatusTooManyRequests) }()
+		// This comes after the queue, which can be longer than the Lease.
+		if request.Method != http.MethodGet {
+			if err := t.awaitLease(ctx); err != nil {
+				return nil, nil, err
+			}
+		}
 	}
 	if !watch {
 		var cancel context.CancelFunc
@@ -156,14 +158,25 @@ func (t *transport) transient(response *http.Response, body []byte, err error, r
 		return !errors.As(err, &untrusted) && !errors.Is(err, ErrLeaseLost)
 	}
 	code := response.StatusCode
-	if code < http.StatusBadRequest || t.permanent.Match(body) {
+	if code < http.StatusBadRequest || permanent().Match(body) {
 		return false
 	}
 	if mentionsDeadWebhook(string(body)) {
 		return !rules.skipWebhooks
 	}
+	if code >= http.StatusBadGateway {
+		// Behind a load balancer, this is how a restart looks.
+		t.lastOutage.Store(time.Now().UnixNano())
+	}
 	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, code) {
 		return time.Since(time.Unix(0, t.lastOutage.Load())) < warmUp
 	}
 	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+}
+
+func (t *transport) awaitLease(ctx context.Context) error {
+	if lease := t.lease.Load(); lease != nil {
+		return lease.awaitValid(ctx)
+	}
+	return nil
 }
