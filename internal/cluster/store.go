@@ -84,7 +84,8 @@ func (s *store) follow(ctx context.Context, from source) {
 			return watcher, err
 		},
 	}}
-	cache.NewReflectorWithOptions(lister, nil, s, cache.ReflectorOptions{}).RunWithContext(klog.NewContext(ctx, logr.Discard()))
+	// By default, a few dropped watches would leave the gates blind for up to a minute.
+	cache.NewReflectorWithOptions(lister, nil, s, cache.ReflectorOptions{Backoff: new(retryPauses())}).RunWithContext(klog.NewContext(ctx, logr.Discard()))
 }
 
 func (s *store) fail(err error) {

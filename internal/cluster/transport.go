@@ -15,7 +15,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 const (
@@ -25,6 +27,8 @@ const (
 	attemptLimit = 70 * time.Second
 	// warmUp is how long after an outage a refusal may only mean that authorisation is not loaded yet.
 	warmUp = 10 * time.Second
+	// A request that has failed for quietFor is reported, and then one at most every reportEvery.
+	quietFor, reportEvery = 3 * time.Second, 30 * time.Second
 )
 
 type policyKey struct{}
@@ -65,6 +69,8 @@ type transport struct {
 	limiter    *limiter
 	lease      atomic.Pointer[Lease]
 	lastOutage atomic.Int64
+	onTrouble  atomic.Pointer[func(error)]
+	lastReport atomic.Int64
 }
 
 // permanent matches what the server reports as its own fault, yet no retry can cure.
@@ -79,15 +85,15 @@ func newTransport(next http.RoundTripper) *transport {
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	rules := policyOf(ctx)
-	giveUp := time.Now().Add(rules.patience)
-	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 1.6, Jitter: 0.2, Steps: 100, Cap: 2 * time.Second}
+	start := time.Now()
+	backoff := retryPauses()
 	var last error
 	for {
 		response, body, err := t.attempt(request, rules)
 		if ctx.Err() != nil && err != nil {
 			return nil, stopped(ctx, last)
 		}
-		if !t.transient(response, body, err, rules) || time.Now().After(giveUp) {
+		if !t.transient(response, body, err, rules) || time.Since(start) >= rules.patience {
 			if err == nil {
 				// The retries are over; client-go must not start its own.
 				response.Header.Del("Retry-After")
@@ -95,7 +101,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return response, err
 		}
 		if last = err; err == nil {
-			last = fmt.Errorf("%s: %s", response.Status, strings.ToValidUTF8(string(body), ""))
+			last = failureOf(response, body)
+		}
+		if time.Since(start) > quietFor {
+			t.report(last)
 		}
 		select {
 		case <-time.After(backoff.Step()):
@@ -103,6 +112,28 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, stopped(ctx, last)
 		}
 	}
+}
+
+func failureOf(response *http.Response, body []byte) error {
+	reply, _, _ := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
+	if status, isStatus := reply.(*metav1.Status); isStatus {
+		return fmt.Errorf("%s: %s", response.Status, status.Message)
+	}
+	return errors.New(response.Status)
+}
+
+// OnTrouble has report told, now and then, of a failure that is being retried.
+func (c *Client) OnTrouble(report func(error)) { c.transport.onTrouble.Store(&report) }
+
+func (t *transport) report(failure error) {
+	last, report := t.lastReport.Load(), t.onTrouble.Load()
+	if report != nil && time.Since(time.Unix(0, last)) > reportEvery && t.lastReport.CompareAndSwap(last, time.Now().UnixNano()) {
+		(*report)(failure)
+	}
+}
+
+func retryPauses() wait.Backoff {
+	return wait.Backoff{Duration: 50 * time.Millisecond, Factor: 1.6, Jitter: 0.2, Steps: 100, Cap: 2 * time.Second}
 }
 
 func stopped(ctx context.Context, last error) error {

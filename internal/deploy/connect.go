@@ -37,7 +37,10 @@ type Target struct {
 
 // Connect binds the engine to a cluster and refuses the wrong one. It writes nothing.
 func (e *Engine) Connect(ctx context.Context, client *cluster.Client) (Target, error) {
-	e.client = client
+	e.client, e.cloud = client, cloudRecord{}
+	client.OnTrouble(func(failure error) {
+		e.notice("", "a request to the cluster keeps failing, and is being retried: "+failure.Error())
+	})
 	system, err := client.Core.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
 	if err != nil {
 		return Target{}, fmt.Errorf("reach the cluster at %s: %w", client.Config.Host, err)

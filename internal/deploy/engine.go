@@ -63,6 +63,7 @@ type Engine struct {
 
 	rendering  chan struct{} // bounds the memory that rendering takes
 	namespaces sync.Map
+	emitting   sync.Mutex // a notice may come from any goroutine
 }
 
 // Offline returns an engine with no cluster: placeholder secrets, and facts that follow the config.
@@ -189,6 +190,8 @@ func (e *Engine) runOptions() stages.Options {
 }
 
 func (e *Engine) emit(event stages.Event) {
+	e.emitting.Lock()
+	defer e.emitting.Unlock()
 	if event.Message = e.Redactor.Redact(event.Message); e.Events != nil {
 		e.Events(event)
 	}
