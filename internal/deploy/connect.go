@@ -81,7 +81,13 @@ func (e *Engine) Lock(ctx context.Context, holder string) (locked context.Contex
 		lose(nil)
 		return nil, nil, err
 	}
-	return locked, func() { lease.Release(); lose(nil) }, nil
+	unlock = func() { lease.Release(); lose(nil) }
+	// The last holder may have recorded a domain or an import since this run connected.
+	if _, err := e.Connect(locked, e.client); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return locked, unlock, nil
 }
 
 // Load reads the cluster's records, secrets and facts. A command that writes calls it under the Lease.
