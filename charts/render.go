@@ -42,6 +42,23 @@ func (r Request) Digest(chart Chart) (string, error) {
 
 // Render renders a revision. With a cluster, the chart sees its APIs and may look objects up.
 func Render(ctx context.Context, from Chart, request Request, decision Decision, live *cluster.Client) (*Release, error) {
+	// Helm's engine and its requests take no context, so an interrupt leaves them behind. They only read.
+	var rendered *Release
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		rendered, err = render(ctx, from, request, decision, live)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return rendered, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func render(ctx context.Context, from Chart, request Request, decision Decision, live *cluster.Client) (*Release, error) {
 	loaded, err := from.load()
 	if err != nil {
 		return nil, err
