@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/manifests"
@@ -115,6 +116,11 @@ func (r HookRunner) made(live metav1.Object) bool {
 
 func (r HookRunner) create(ctx context.Context, hook Hook) (metav1.Object, error) {
 	manifests.SetMetadata(hook.Object, "annotations", runAnnotation, r.Run)
+	if hook.Object.GetName() == "" {
+		// Were the server to choose the name, a repeated request would run the hook twice.
+		hook.Object = hook.Object.DeepCopy()
+		hook.Object.SetName(fmt.Sprintf("%.58s%s", hook.Object.GetGenerateName(), rand.String(5)))
+	}
 	body, err := hook.Object.MarshalJSON()
 	if err != nil {
 		return nil, err

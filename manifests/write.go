@@ -76,8 +76,9 @@ func (w Writer) send(ctx context.Context, change *Change) error {
 		}
 	}
 	written, err := w.Cluster.Send(ctx, change.write)
-	if apierrors.IsAlreadyExists(err) {
-		// An earlier attempt's reply was lost, or the watch was behind.
+	// An earlier attempt's reply may have been lost, or the watch behind. A duplicate can
+	// be refused for the address or the quota that the original took, before its name is looked at.
+	if change.write.Patch == "" && (apierrors.IsAlreadyExists(err) || apierrors.IsInvalid(err) || apierrors.IsForbidden(err)) {
 		if err := change.compareLive(ctx, w.Cluster, change.set.Known.ByKey(), false); err != nil || change.Verb == Keep {
 			change.Fresh = true
 			return err
