@@ -145,7 +145,7 @@ func (d *desire) hooksAt(phase func(*charts.Release, charts.Action) []charts.Hoo
 
 func (d *desire) hookRunner(writer manifests.Writer, phase string) charts.HookRunner {
 	return charts.HookRunner{
-		Writer: writer, Run: fmt.Sprintf("%s-%s.%d", phase, d.decision.Action, d.decision.Revision),
+		Writer: writer, Run: fmt.Sprintf("%s-%s.%d.%.8s", phase, d.decision.Action, d.decision.Revision, d.digest),
 		SideBySide: d.step.Chart != nil && d.step.Chart.SelfOrderedHooks,
 	}
 }
