@@ -139,7 +139,7 @@ func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[
 	switch job, isJob := cached.(*batchv1.Job); {
 	case err != nil:
 		return err
-	case isJob && before.UID == job.UID && wait.JobStatus(job).State == wait.Failed:
+	case isJob && before.Name != "" && wait.JobStatus(job).State == wait.Failed:
 		c.Verb, c.UID = Recreate, job.UID
 	case c.set.Renew && cached != nil && waveOf(c.Ref) == waveWorkloads && before.Name != "":
 		c.Verb, c.UID = Recreate, cached.GetUID()
@@ -173,7 +173,9 @@ func (c *Change) compareLive(ctx context.Context, client *cluster.Client, known 
 		}
 	}
 	c.saw(live)
-	wanted, err := yield(ctx, client, c.Wanted, live, before.Hash != c.Hash)
+	// What a controller filled in after a killed run's write must not be undone by writing again.
+	written := before.Hash == c.Hash || before.Next == c.Hash && !before.Untouched(live)
+	wanted, err := yield(ctx, client, c.Wanted, live, !written)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,8 @@ type Entry struct {
 	wait.Applied
 	// Hash is that of the object as it was wanted.
 	Hash string `json:"hash,omitempty"`
+	// Next is the Hash that an unfinished run was about to write.
+	Next string `json:"next,omitempty"`
 	// Seen is the live object's Fingerprint when it was last known to match.
 	Seen string `json:"seen,omitempty"`
 	// Hook marks a Helm hook, which is run rather than kept in step.

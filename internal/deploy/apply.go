@@ -66,6 +66,10 @@ func (diff *difference) intend(edition int) func(*stageRecord, *stepRecord) {
 		for i := len(diff.before.Inventory); i < len(step.Inventory); i++ {
 			step.Inventory[i].Hash = ""
 		}
+		wanted := diff.inventory().ByKey()
+		for i, entry := range step.Inventory {
+			step.Inventory[i].Next = wanted[entry.Key()].Hash
+		}
 		step.Namespace, step.Release = diff.step.Namespace(), diff.store.Name
 		if diff.digest != diff.before.Digest {
 			record.Edition, step.Edition = edition, edition

@@ -82,8 +82,8 @@ func (e *Engine) desireChart(ctx context.Context, d *desire, env *spec.Env, rene
 		if d.release, err = charts.Render(ctx, chart, request, d.decision, live); err != nil {
 			return err
 		}
-		if d.decision.Action == charts.Keep {
-			// A chart may render differently each time; drift is judged against what was released.
+		if latest := d.store.History.Latest(); d.decision.Revision == latest.Number && (latest.Deployed() || latest.Status.IsPending()) {
+			// A chart may render differently each time: drift is judged against, and a killed run goes on with, what was stored.
 			crds := d.release.CRDs
 			if d.release, err = d.store.Read(ctx, d.decision.Revision); err != nil {
 				return err
