@@ -70,6 +70,15 @@ func (h History) LastGood() Revision {
 	return Revision{}
 }
 
+// Previous returns the revision that a rollback returns to, or the zero one.
+func (h History) Previous() Revision {
+	// A rollback that was killed has not changed which one that is.
+	if h.Latest().Status == release.StatusPendingRollback {
+		h = h[:len(h)-1]
+	}
+	return h[:max(len(h)-1, 0)].LastGood()
+}
+
 // Action is what to do with a release. Its value is also the name of Helm's hook event.
 type Action string
 

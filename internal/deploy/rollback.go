@@ -101,7 +101,7 @@ func (r *stageRun) previousRelease(ctx context.Context, d *desire) (found bool, 
 		return false, err
 	}
 	latest := d.store.History.Latest()
-	target := d.store.History[:len(d.store.History)-1].LastGood()
+	target := d.store.History.Previous()
 	if target.Number == 0 {
 		return false, nil
 	}
