@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,11 +52,11 @@ func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
 		if err != nil {
 			return err
 		}
-		if len(removal.Stages) == 0 {
+		if len(removal.Stages) == 0 && (!removal.Secrets || len(names) > 0) {
 			a.say("Nothing to remove.")
 			return nil
 		}
-		question := fmt.Sprintf("Remove %s from cluster %s?", strings.Join(removal.Stages, ", "), target.name)
+		question := fmt.Sprintf("Remove %s from cluster %s?", cmp.Or(strings.Join(removal.Stages, ", "), "the stored secrets"), target.name)
 		if len(removal.Lost) > 0 {
 			a.say("This data will be lost:")
 			question = strings.TrimSuffix(question, "?") + ", and delete this data?"

@@ -245,9 +245,11 @@ func (r *stageRun) noteFailure(ctx context.Context) error {
 	return nil
 }
 
+const tidyLimit = 20 * time.Second
+
 // tidyUp returns a short context for leaving a clean state after ctx has ended.
 func tidyUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := 20 * time.Second
+	limit := tidyLimit
 	if errors.Is(context.Cause(ctx), context.Canceled) {
 		limit = 1200 * time.Millisecond
 	}

@@ -22,6 +22,9 @@ type Removal struct {
 	// Lost lists, by stage, the data that would be deleted.
 	Lost map[string][]cluster.Ref
 
+	// Secrets says that the stored secrets would be deleted too, since no stage would be left.
+	Secrets bool
+
 	graph      *stages.Graph
 	deleteData bool
 }
@@ -57,6 +60,7 @@ func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData boo
 		return nil, err
 	}
 	removal := &Removal{graph: graph.Only(chosen).Reversed(), deleteData: deleteData, Lost: map[string][]cluster.Ref{}}
+	removal.Secrets = deleteData && len(removal.graph.Stages()) == len(recorded)
 	for _, stage := range removal.graph.Stages() {
 		removal.Stages = append(removal.Stages, stage.Name)
 		if !deleteData {
@@ -100,10 +104,11 @@ func (e *Engine) Down(ctx context.Context, removal *Removal) error {
 	err := stages.Run(ctx, removal.graph, e.runOptions(), func(ctx context.Context, task *stages.Task) error {
 		return e.remove(ctx, task, removal.deleteData)
 	})
-	if err != nil || len(e.records.names()) > 0 || !removal.deleteData {
+	if err != nil || !removal.Secrets {
 		return err
 	}
-	for _, name := range []string{cloudRecordName, secrets.SecretName} {
+	// The cloud's record goes last: while it exists, another down finds something to do.
+	for _, name := range []string{secrets.SecretName, cloudRecordName} {
 		if err := e.client.Delete(ctx, cluster.Core("Secret", cluster.Namespace, name), ""); err != nil {
 			return err
 		}
@@ -117,6 +122,7 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 		return nil
 	}
 	task.Report(stages.Applying, "removing")
+	e.closeSteps(ctx, task, record)
 	doomed, err := e.doomed(ctx, record, deleteData)
 	if err != nil {
 		return err
@@ -161,6 +167,20 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 		return err
 	}
 	return e.records.save(ctx, stageRecord{Name: record.Name, Needs: record.Needs, Uses: record.Uses, Removed: true, Kept: kept})
+}
+
+// closeSteps undoes what a killed run left open, before the record of it goes. A failure must not stop the removal.
+func (e *Engine) closeSteps(ctx context.Context, task *stages.Task, record stageRecord) {
+	ctx, cancel := context.WithTimeout(ctx, tidyLimit)
+	defer cancel()
+	env, _ := e.env(task.Name, task.Report)
+	for _, step := range e.stages[task.Name].Steps {
+		if step.After != nil && record.step(step.Name).Open {
+			if err := step.After(ctx, env); err != nil {
+				task.Report(stages.Notice, "what an unfinished run changed for "+step.Name+" could not be undone: "+err.Error())
+			}
+		}
+	}
 }
 
 func (e *Engine) eachRelease(ctx context.Context, record stageRecord, do func(charts.Store) error) error {
