@@ -49,6 +49,8 @@ type Gate struct {
 	check   func(context.Context, *cluster.View) (Status, error)
 	// probe gates send requests, and are checked only once all the others have passed.
 	probe bool
+	// awaitsPods marks a gate that cannot pass unless the subject gets pods.
+	awaitsPods bool
 }
 
 // Applied is what a gate must know of an object that was written. It is stored with the inventory.

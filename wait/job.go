@@ -3,6 +3,7 @@ package wait
 import (
 	"context"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -24,8 +25,12 @@ func JobStatus(job *batchv1.Job) Status {
 	return pending("has not completed")
 }
 
+// watchLag is far longer than a working watch takes to show a new object.
+const watchLag = 5 * time.Second
+
 func completion(written Applied) Gate {
-	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	start := time.Now()
+	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if err != nil {
 			return Status{}, err
@@ -41,6 +46,11 @@ func completion(written Applied) Gate {
 			return JobStatus(last.(*batchv1.Job)), err
 		case written.Transient && !written.Fresh:
 			return ready(), err
+		case written.Fresh && err == nil && time.Since(start) > watchLag:
+			// It may have come and gone while the watch was down.
+			if _, err := view.Get(ctx, written.Ref); cluster.Absent(err) {
+				return failed("is gone, and how it ended was not seen"), nil
+			}
 		}
 		return pending("does not exist"), err
 	}}

@@ -125,6 +125,10 @@ func judge(ctx context.Context, view *cluster.View, gate Gate, lookCloser bool) 
 	// A view of its own keeps pod events from waking the loop.
 	if _, trouble := troubledPod(ctx, view.View(), gate.Subject); trouble.Reason != "" {
 		status.State, status.Reason = trouble.State, status.Reason+"; "+trouble.Reason
+	} else if gate.awaitsPods {
+		if denial := podDenial(ctx, view.View(), gate.Subject); denial != nil {
+			status = failed("its pods are refused: %v", denial)
+		}
 	}
 	return status, nil
 }

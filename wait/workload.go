@@ -12,7 +12,7 @@ import (
 )
 
 func rollout(written Applied) Gate {
-	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if status := present(live, written); err != nil || status.State != Ready {
 			return status, err
