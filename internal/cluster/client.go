@@ -27,6 +27,8 @@ type Client struct {
 	Config  *rest.Config
 	Core    kubernetes.Interface
 	Dynamic dynamic.Interface
+	// MaskLog, if set before the first use, gets each log with the data of the Secrets that its pod reads.
+	MaskLog func(log string, secrets []map[string][]byte) string
 
 	metadata  metadata.Interface
 	transport *transport

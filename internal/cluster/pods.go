@@ -7,12 +7,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/utils/ptr"
 )
 
 func (c *Client) podRequest(namespace, pod, subresource string) *rest.Request {
@@ -50,5 +53,50 @@ func (c *Client) Exec(ctx context.Context, namespace, pod, container string, std
 func (c *Client) LogTail(ctx context.Context, namespace, pod, container string, lines int64, previous bool) (string, error) {
 	options := &corev1.PodLogOptions{Container: container, TailLines: &lines, Previous: previous, LimitBytes: new(int64(1 << 20))}
 	text, err := c.Core.CoreV1().Pods(namespace).GetLogs(pod, options).DoRaw(Patience(ctx, 0))
-	return strings.TrimSpace(string(text)), err
+	if err != nil || c.MaskLog == nil {
+		return strings.TrimSpace(string(text)), err
+	}
+	secrets, err := c.secretsOf(ctx, namespace, pod)
+	if err != nil {
+		return "", err
+	}
+	return c.MaskLog(strings.TrimSpace(string(text)), secrets), nil
+}
+
+// secretsOf returns the data of the Secrets that a pod mounts or takes variables from.
+func (c *Client) secretsOf(ctx context.Context, namespace, name string) (secrets []map[string][]byte, err error) {
+	pod, err := c.Core.CoreV1().Pods(namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for name := range secretNames(pod.Spec) {
+		data, err := c.SecretData(ctx, namespace, name)
+		if err != nil && !Absent(err) {
+			return nil, err
+		}
+		secrets = append(secrets, data)
+	}
+	return secrets, nil
+}
+
+func secretNames(pod corev1.PodSpec) map[string]bool {
+	names := map[string]bool{}
+	for _, volume := range pod.Volumes {
+		names[ptr.Deref(volume.Secret, corev1.SecretVolumeSource{}).SecretName] = true
+		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
+			names[ptr.Deref(source.Secret, corev1.SecretProjection{}).Name] = true
+		}
+	}
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		for _, source := range container.EnvFrom {
+			names[ptr.Deref(source.SecretRef, corev1.SecretEnvSource{}).Name] = true
+		}
+		for _, variable := range container.Env {
+			if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+				names[from.SecretKeyRef.Name] = true
+			}
+		}
+	}
+	delete(names, "")
+	return names
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
@@ -166,12 +167,26 @@ func (e *Engine) render(ctx context.Context, d *desire) error {
 		return fmt.Errorf("render %s: %w", d.step.Name, err)
 	}
 	for _, object := range d.all() {
+		if d.stage.Own || len(e.Config.Stages[d.stage.Name].Patches) > 0 {
+			e.learnSecrets(object)
+		}
 		if err := manifests.CheckRendered(object); err != nil {
 			return err
 		}
 	}
 	d.render = nil
 	return nil
+}
+
+// learnSecrets has the secrets masked that the user wrote into an object, where the config does not show them.
+func (e *Engine) learnSecrets(object manifests.Object) {
+	if ref := cluster.RefOf(object); ref.Is("Secret") {
+		for key, text := range manifests.Texts(object) {
+			e.Redactor.AddEntry(key, text)
+		}
+	} else if !ref.Is("CustomResourceDefinition") {
+		e.Redactor.AddValues(object.Object)
+	}
 }
 
 // all lists the rendered objects with the hooks.

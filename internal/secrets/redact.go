@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -62,26 +63,11 @@ func (r *Redactor) Add(secrets ...string) {
 	r.replacer = nil
 }
 
-// AddValues makes known each string in chart values whose key has a sensitive name.
-func (r *Redactor) AddValues(values any) {
-	switch values := values.(type) {
-	case map[string]any:
-		for key, value := range values {
-			if text, isText := value.(string); isText && SensitiveName(key) {
-				r.Add(text)
-			}
-			r.AddValues(value)
-		}
-	case []any:
-		for _, value := range values {
-			r.AddValues(value)
-		}
-	}
-}
-
 func formsOf(secret string) []string {
 	quoted, _ := json.Marshal(secret)
+	goQuoted := strconv.Quote(secret)
 	forms := []string{
+		goQuoted[1 : len(goQuoted)-1], base64.URLEncoding.EncodeToString([]byte(secret)),
 		secret, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String(),
 		string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(secret, "'", "''"), base64.StdEncoding.EncodeToString([]byte(secret)),
 	}
