@@ -1,13 +1,16 @@
 package atmosphere
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/spec"
@@ -17,11 +20,10 @@ import (
 const (
 	// cephCluster names the CephCluster and its release. It is in openStackNamespace for Rook's own cluster and
 	// for an existing one alike, so pools, clients and the object store are declared there in the same way.
-	cephCluster    = "ceph"
-	cephClusters   = "cephclusters.ceph.rook.io"
-	resourcePolicy = "helm.sh/resource-policy"
-	rookSecret     = "rook-ceph-mon"
-	rookEndpoints  = "rook-ceph-mon-endpoints"
+	cephCluster   = "ceph"
+	cephClusters  = "cephclusters.ceph.rook.io"
+	rookSecret    = "rook-ceph-mon"
+	rookEndpoints = "rook-ceph-mon-endpoints"
 )
 
 func (c *catalogue) cephStage() spec.Stage {
@@ -33,11 +35,7 @@ func (c *catalogue) cephStage() spec.Stage {
 		stage.Steps = []spec.Step{c.ownCephStep(), publishStep("ceph", "Ceph's FSID and monitors", readRookIdentity)}
 	case existing != nil && c.enabled("rook-ceph"):
 		stage.Needs, stage.Estimate = []string{"rook-ceph"}, 30*time.Second
-		stage.Steps = []spec.Step{
-			builtStep("connection", openStackNamespace, c.rookConnection),
-			editStep("spare-gateway", "keep the object store of an Atmosphere cloud", spareGateway),
-			c.existingCephStep(),
-		}
+		stage.Steps = []spec.Step{builtStep("connection", openStackNamespace, c.rookConnection), c.existingCephStep()}
 	}
 	stage.Steps = append(stage.Steps, builtStep("client", openStackNamespace, c.cephClientObjects), c.cephConfigStep())
 	return stage
@@ -92,6 +90,36 @@ func (c *catalogue) ownCephStep() spec.Step {
 	return step
 }
 
+// existingCephStep connects Rook to the cluster, for the gateway and the pool behind claims.
+func (c *catalogue) existingCephStep() spec.Step {
+	step := c.cephReleaseStep([]string{"ceph-existing"})
+	step.Wait = []wait.Target{wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Connected")}
+	return step
+}
+
+func (c *catalogue) rookConnection(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	existing := c.cfg.Storage.ExistingCeph
+	var monitors []string
+	for i, monitor := range c.cephIdentity(env).monitors {
+		monitors = append(monitors, fmt.Sprintf("mon%d=%s", i, monitor))
+	}
+	endpoints := config.Values{"data": strings.Join(monitors, ","), "mapping": "{}", "maxMonId": "0"}
+	// The list only gets Rook started: it then rewrites it to follow the quorum.
+	live, err := liveConfigMap(ctx, env, openStackNamespace, rookEndpoints)
+	for key := range endpoints {
+		if value, ok := live[key]; ok {
+			endpoints[key] = value
+		}
+	}
+	return []*unstructured.Unstructured{
+		textConfigMap(openStackNamespace, rookEndpoints, endpoints),
+		textSecret(openStackNamespace, rookSecret, corev1.SecretTypeOpaque, map[string]string{
+			"cluster-name": cephCluster, "fsid": existing.FSID, "admin-secret": string(existing.AdminKey),
+			"mon-secret": cmp.Or(string(existing.MonitorKey), "mon-secret"), // Rook's word for "not given"
+		}),
+	}, err
+}
+
 func readRookIdentity(ctx context.Context, env *spec.Env) (map[string]string, error) {
 	fsid, err := secretValue(ctx, env, openStackNamespace, rookSecret, "fsid")
 	if err != nil {
@@ -115,6 +143,6 @@ func readRookIdentity(ctx context.Context, env *spec.Env) (map[string]string, er
 func holdingData(kind string) []config.Patch {
 	return []config.Patch{{
 		Target: &config.PatchTarget{Kind: kind},
-		Patch:  fmt.Sprintf("{kind: %s, metadata: {name: any, annotations: {%s: keep}}}", kind, resourcePolicy),
+		Patch:  "{kind: " + kind + ", metadata: {name: any, annotations: {helm.sh/resource-policy: keep}}}",
 	}}
 }

@@ -60,8 +60,7 @@ func (c *catalogue) ipmiExporterObjects(ctx context.Context, env *spec.Env) ([]*
 	if err != nil {
 		return nil, err
 	}
-	// With no chart here, the user's values adjust the exporter's configuration.
-	text, err := yaml.Marshal(config.Merge(settings, c.cfg.Stages["ipmi-exporter"].Values))
+	text, err := yaml.Marshal(settings)
 	if err != nil {
 		return nil, err
 	}

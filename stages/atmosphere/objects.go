@@ -25,7 +25,7 @@ const (
 	rootIssuer   = "self-signed"
 
 	// caBundleConfigMap holds, under caBundleKey, the public roots and the cloud's own authority.
-	// The stage cluster-issuer keeps one in openStackNamespace and one in monitoringNamespace.
+	// The stage cluster-issuer keeps one in openStackNamespace and, for Prometheus's stage, one in monitoringNamespace.
 	caBundleConfigMap = "atmosphere-ca-bundle"
 	caBundleKey       = "ca-certificates.crt"
 	// caOutput is cluster-issuer's output: the cloud's own authority in PEM, empty with a public ACME server.

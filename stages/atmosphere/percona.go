@@ -69,8 +69,6 @@ func (c *catalogue) perconaObjects(ctx context.Context, env *spec.Env) ([]*unstr
 	metrics, err := c.staticObjects("percona")
 	return append(metrics,
 		textSecret(openStackNamespace, perconaCluster, corev1.SecretTypeOpaque, passwords),
-		// With no chart here, the user's values adjust the cluster's spec.
-		object("pxc.percona.com/v1", "PerconaXtraDBCluster", openStackNamespace, perconaCluster,
-			config.Values{"spec": config.Merge(clusterSpec, c.cfg.Stages["percona"].Values)}),
+		object("pxc.percona.com/v1", "PerconaXtraDBCluster", openStackNamespace, perconaCluster, valueAt("spec", clusterSpec)),
 	), err
 }
