@@ -87,9 +87,9 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		cloudWith(site, "")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"a Job that pods wait for is put back alone", func(site *harness.Site) {
-		site.Delete(job("openstack", "keystone-db-init"))
-		equal(site, "what was recreated", recreated(site, func() { site.OK("up", "keystone") }, job("openstack", "keystone-db-sync")), "")
-		exists(site, true, job("openstack", "keystone-db-init"))
+		site.Delete(job("openstack", "keystone-db-sync"))
+		equal(site, "what was recreated", recreated(site, func() { site.OK("up", "keystone") }, job("openstack", "keystone-fernet-setup")), "")
+		exists(site, true, job("openstack", "keystone-db-sync"))
 	}}, step{"reinstall keeps the keys, even with Helm's history gone", func(site *harness.Site) {
 		for _, revision := range []string{"1", "2", "3"} {
 			site.Delete(cluster.Core("Secret", "openstack", "sh.helm.release.v1.keystone.v"+revision))
