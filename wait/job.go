@@ -25,8 +25,8 @@ func JobStatus(job *batchv1.Job) Status {
 	return pending("has not completed")
 }
 
-// watchLag is far longer than a working watch takes to show a new object.
-const watchLag = 5 * time.Second
+// watchLag is longer than a dead connection takes to be noticed, and its watches to catch up.
+const watchLag = time.Minute
 
 func completion(written Applied) Gate {
 	start := time.Now()

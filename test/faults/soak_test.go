@@ -5,6 +5,7 @@ package faults
 import (
 	"flag"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -78,4 +79,14 @@ func TestSoakRealChartsURLsGiveAnAwkwardPasswordBack(t *testing.T) {
 			t.Errorf("%s holds the password %q, want %q", secret, password, awkward)
 		}
 	}
+}
+
+func TestSoakAJobThatVanishesUnseenIsNoSuccess(t *testing.T) {
+	r := newRig(t)
+	r.chart("unseen", strings.Replace(job("sync", postHook, ""), "backoffLimit: 0", "ttlSecondsAfterFinished: 0", 1))
+	r.stages("", "unseen")
+	r.inject(when(func(request *http.Request) bool { return isWatch(request) && pathHas("/jobs")(request) }, hang))
+	r.failsEarly([]string{"up"}, "Job unseen/sync: is gone, and how it ended was not seen")
+	r.inject(pass)
+	r.OK("up")
 }
