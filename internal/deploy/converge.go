@@ -36,6 +36,8 @@ type stageRun struct {
 	// finishing holds the hooks and gates of the steps applied so far.
 	finishing sync.WaitGroup
 	fail      context.CancelCauseFunc
+	// stopped is closed by an interrupt or the loss of the Lease.
+	stopped <-chan struct{}
 
 	mu     sync.Mutex
 	record stageRecord
@@ -55,7 +57,7 @@ func (e *Engine) converge(ctx context.Context, names []string, how mode) error {
 	defer stop()
 	runs := map[string]*stageRun{}
 	for _, name := range names {
-		runs[name] = &stageRun{Engine: e, mode: how, stage: e.stages[name], record: e.records.get(name), edition: e.records.get(name).Edition + 1, desires: map[string]*desire{}}
+		runs[name] = &stageRun{Engine: e, mode: how, stopped: ctx.Done(), stage: e.stages[name], record: e.records.get(name), edition: e.records.get(name).Edition + 1, desires: map[string]*desire{}}
 	}
 	options := e.runOptions()
 	options.Prepare = func(ctx context.Context, task *stages.Task) {
@@ -236,7 +238,7 @@ func (r *stageRun) noteFailure(ctx context.Context) error {
 	if stored := r.records.get(r.stage.Name); !stored.present() || stored.Ready {
 		return nil
 	}
-	ctx, cancel := tidyUp(ctx)
+	ctx, cancel := r.tidyUp(ctx)
 	defer cancel()
 	// The record of intent already lets the next run carry on, so a cluster that is gone adds no second error.
 	if err := r.update(ctx, true, func(*stageRecord) {}); ctx.Err() == nil && !errors.Is(err, cluster.ErrLeaseLost) {
@@ -245,13 +247,18 @@ func (r *stageRun) noteFailure(ctx context.Context) error {
 	return nil
 }
 
-const tidyLimit = 20 * time.Second
+// Leaving a clean state may take tidyLimit, but only stopLimit once the run has been stopped.
+const tidyLimit, stopLimit = 20 * time.Second, 1200 * time.Millisecond
 
 // tidyUp returns a short context for leaving a clean state after ctx has ended.
-func tidyUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := tidyLimit
-	if errors.Is(context.Cause(ctx), context.Canceled) {
-		limit = 1200 * time.Millisecond
-	}
-	return context.WithTimeout(context.WithoutCancel(ctx), limit)
+func (r *stageRun) tidyUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyLimit)
+	go func() {
+		select {
+		case <-r.stopped:
+			time.AfterFunc(stopLimit, cancel)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
 }

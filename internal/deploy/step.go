@@ -140,7 +140,7 @@ func (s *stepRun) end(ctx context.Context, failure error) error {
 	defer s.unlock()
 	if failure != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = tidyUp(ctx)
+		ctx, cancel = s.tidyUp(ctx)
 		defer cancel()
 		if s.failRelease != nil {
 			// If this is lost too, the revision stays pending, which the next run resumes just the same.
