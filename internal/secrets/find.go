@@ -10,7 +10,7 @@ import (
 
 var (
 	setting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)([\w.-]+)["']?[ \t]*[=:][ \t]*["']?(.*?)["']?,?\s*$`)
+		return regexp.MustCompile(`(?m)([\w.-]+)["']?[ \t]*[=:][ \t]*["']?([^=\s].*?)["']?,?\s*$`)
 	})
 	// word is a value such as a user's or a region's name, which Secrets hold beside the real secrets.
 	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_-]{0,11}$`) })

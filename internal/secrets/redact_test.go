@@ -1,0 +1,61 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestNoEncodingOfASecretSurvives(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const mark = "Zq9Zq9"
+		secret := mark + rapid.StringMatching(`[ -~]{4,30}`).Draw(t, "rest")
+		var redactor Redactor
+		redactor.Add(secret)
+		inJSON, _ := json.Marshal(secret)
+		for _, text := range []string{secret, fmt.Sprintf("%q", secret), string(inJSON), url.QueryEscape(secret), url.PathEscape(secret), url.UserPassword("u", secret).String()} {
+			if masked := redactor.Redact("<" + text + ">"); strings.Contains(masked, mark) {
+				t.Fatalf("%s became %s", text, masked)
+			}
+		}
+		file := rapid.StringMatching(`[a-z]{0,5}`).Draw(t, "before") + secret + "\n"
+		if masked := redactor.Redact(base64.StdEncoding.EncodeToString([]byte(file))); !strings.Contains(masked, Mask) {
+			t.Fatalf("%q in base64 became %s", file, masked)
+		}
+	})
+}
+
+func TestALogLosesItsSecretsAndKeepsTheRest(t *testing.T) {
+	for _, c := range []struct{ key, value, log, want string }{
+		{"pin", "4711-0815", "pin 4711-0815 refused", "pin *** refused"},
+		{"OS_PASSWORD", "letmein", "tried letmein", "tried ***"},
+		{"OS_USERNAME", "keystone", "keystone is down", "keystone is down"},
+		{"OS_AUTH_URL", "http://identity.test/v3", "GET http://identity.test/v3", "GET http://identity.test/v3"},
+		{"DB_CONNECTION", "mysql://nova:p%40ssword@db/nova", "db refused p@ssword", "db refused ***"},
+		{"hook", "https://chat.test/services/T0/B0/0123456789abcdef", "POST https://chat.test/services/T0/B0/0123456789abcdef", "POST https://chat.test***"},
+		{"nova.conf", "auth_type = password\nhost = compute-1\npassword = s3cr3t\n", "compute-1: password s3cr3t", "compute-1: password ***"},
+		{"clouds.json", "{\n \"token\": \"abc123\",\n \"user\": \"operator\"\n}", "operator abc123", "operator ***"},
+		{"tls.key", "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG\nAB==\n-----END KEY-----", "  MIIEvQIBADANBgkqhkiG", "  ***"},
+		{"wrapped", "MIIEvQIBADANBgkqhkiG\nMIIEvQIBADANBgkqhk==", "MIIEvQIBADANBgkqhkiG", "***"},
+	} {
+		if got := MaskLog(c.log, []map[string][]byte{{c.key: []byte(c.value)}}); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.key, got, c.want)
+		}
+	}
+}
+
+func TestValuesAreKnownByTheirKeyOrVariable(t *testing.T) {
+	var redactor Redactor
+	redactor.AddValues(map[string]any{
+		"auth": map[string]any{"adminPassword": "first", "existingSecret": "shop-auth", "user": "alice"},
+		"env":  []any{map[string]any{"name": "API_TOKEN", "value": "second"}, map[string]any{"name": "MODE", "value": "quick"}},
+	})
+	if got, want := redactor.Redact("first second shop-auth alice quick"), "*** *** shop-auth alice quick"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
