@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -94,7 +95,7 @@ func (s Screen) frame(t Timeline) string {
 }
 
 func (s Screen) stageRow(t Timeline, stage Stage) string {
-	took, detail := stage.Own().Truncate(time.Second).String(), withoutNamespace(headline(stage.Detail))
+	took, detail := stage.Own().Truncate(time.Second).String(), brief(headline(stage.Detail))
 	switch stage.State {
 	case stages.Ready:
 		took = duration(stage.Own())
@@ -108,13 +109,20 @@ func (s Screen) stageRow(t Timeline, stage Stage) string {
 		s.paint(stage.State, fmt.Sprintf("%-8s", t.word(stage.State))), took, detail)
 }
 
-// withoutNamespace shortens "Kind namespace/name…", since a row has little room for the reason.
-func withoutNamespace(detail string) string {
-	kind, rest, _ := strings.Cut(detail, " ")
-	if namespace, name, found := strings.Cut(rest, "/"); found && !strings.ContainsAny(namespace, " :") {
-		return kind + " " + name
+// brief shortens a gate's "Kind namespace/name: reason", since a row has little room for the reason.
+func brief(detail string) string {
+	subject, reason, _ := strings.Cut(detail, ": ")
+	words := strings.Fields(subject)
+	// A kind is capitalised or, for a custom resource, has dots.
+	if reason == "" || len(words) != 2 || words[0] == strings.ToLower(words[0]) && !strings.Contains(words[0], ".") {
+		return detail
 	}
-	return detail
+	name := path.Base(words[1])
+	if words[0] == "CustomResourceDefinition" {
+		plural, _, _ := strings.Cut(name, ".")
+		name = "CRD " + plural
+	}
+	return name + ": " + reason
 }
 
 // closing is what stays on the terminal: the stages that there is something to say of, and the notices.
@@ -135,7 +143,8 @@ func (s Screen) closing(t Timeline) string {
 		text.WriteString(strings.Join(cells, "  ") + "\n")
 	}
 	for _, notice := range t.Notices {
-		text.WriteString("! " + about(notice.Stage, Printable(notice.Message)) + "\n")
+		wrapped := ansi.Wordwrap(about(notice.Stage, Printable(notice.Message)), max(s.Width-3, 20), "")
+		text.WriteString("! " + strings.ReplaceAll(wrapped, "\n", "\n  ") + "\n")
 	}
 	return text.String()
 }

@@ -24,7 +24,7 @@ func Report(t Timeline) ([]byte, error) {
 		"since":    func(at time.Time) time.Duration { return at.Sub(t.Start) },
 		"critical": func(stage Stage) bool { return slices.Contains(critical, stage.Name) },
 		"ticks":    func() []time.Duration { return ticks(length) },
-		"blocks":   t.blockedBy,
+		"blocks":   t.blockedBy, "ended": Stage.end,
 	}).Parse(reportPage)
 	if err != nil {
 		return nil, err

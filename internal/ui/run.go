@@ -34,7 +34,9 @@ func (r *Run) Record(event stages.Event) Stage {
 	position, planned := r.index[event.Stage]
 	switch {
 	case event.Type == stages.Notice:
-		t.Notices = append(t.Notices, event)
+		if !slices.ContainsFunc(t.Notices, func(said stages.Event) bool { return said.Stage == event.Stage && said.Message == event.Message }) {
+			t.Notices = append(t.Notices, event)
+		}
 	case event.Stage == "" && event.Type == stages.Failed:
 		t.Failures = append(t.Failures, event.Message)
 	case event.Type == stages.Cancelled:

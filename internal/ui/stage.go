@@ -28,6 +28,8 @@ type Stage struct {
 	Wrote, Waited bool
 
 	edges, heldBy []string
+	// awaited is the last wait that was reported. It goes on while later steps are applied.
+	awaited string
 }
 
 func (s *Stage) take(event stages.Event) {
@@ -48,11 +50,11 @@ func (s *Stage) take(event stages.Event) {
 		s.enter(stages.Applying, event.Message, event.Time)
 	case stages.Applied:
 		if s.State != stages.Waiting {
-			s.enter(stages.Waiting, "its gates", event.Time)
+			s.enter(stages.Waiting, cmp.Or(s.awaited, "its gates"), event.Time)
 		}
 	case stages.Waiting:
 		// An earlier step's gates may report while a later step is held back.
-		if s.Waited = true; len(s.heldBy) == 0 {
+		if s.Waited, s.awaited = true, event.Message; len(s.heldBy) == 0 {
 			s.enter(stages.Waiting, event.Message, event.Time)
 		}
 	default:
