@@ -1,0 +1,52 @@
+package diagnose
+
+import (
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/secrets"
+)
+
+func TestAPodsCauseIsNamedOnceForItsReplicas(t *testing.T) {
+	exited := func(reason string, ready bool) corev1.ContainerStatus {
+		return corev1.ContainerStatus{Ready: ready, RestartCount: 1, LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: reason}}}
+	}
+	for _, test := range []struct {
+		container corev1.ContainerStatus
+		log, want string
+	}{
+		{exited("Error", true), "Put lease: context deadline exceeded\nleader election lost", "losing its lease while the API server was slow; it has recovered"},
+		{exited("Error", true), "leader election lost", "losing its lease; it has recovered"},
+		{exited("OOMKilled", false), "", "ran out of memory"},
+		{exited("Error", false), "context deadline exceeded", "exited with 1"},
+		{corev1.ContainerStatus{Image: "gone", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}}, "", "cannot pull gone"},
+	} {
+		pod := Pod{PreviousLogs: map[string]string{"": test.log}, Pod: &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Name: "owner", Controller: new(true)}}},
+			Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{test.container}},
+		}}
+		evidence := New(&secrets.Redactor{})
+		evidence.Pods = []Pod{{Pod: &corev1.Pod{}, Trouble: "waits in init container init"}, pod, pod}
+		if causes := evidence.Causes(); len(causes) != 2 || !strings.Contains(causes[0].Summary, test.want) || causes[0].Alike != 1 {
+			t.Errorf("want %q first and once, got %+v", test.want, causes)
+		}
+	}
+}
+
+func TestSecretsThatNoSecretHoldsAreMasked(t *testing.T) {
+	evidence := New(&secrets.Redactor{})
+	for _, text := range []string{
+		`password = planted`, `{"client_secret": "two planted"}`, `mysql --password planted`, `mysql://nova:planted@db`, `X-Auth-Token: planted`,
+		`Authorization: Bearer planted-token`, "-----BEGIN RSA PRIVATE KEY-----\nplanted\n-----END", "gAAAAA" + strings.Repeat("planted", 8),
+	} {
+		if masked := evidence.mask(text); strings.Contains(masked, "planted") {
+			t.Errorf("%q is left as %q", text, masked)
+		}
+	}
+	if plain := `secret "keystone-etc" not found`; evidence.mask(plain) != plain {
+		t.Errorf("%q became %q", plain, evidence.mask(plain))
+	}
+}
