@@ -2,15 +2,12 @@ package e2e
 
 import (
 	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	ociregistry "github.com/google/go-containerregistry/pkg/registry"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/registry"
@@ -23,10 +20,7 @@ func TestChartsComeFromARepositoryOrARegistry(t *testing.T) {
 	site := newSite(t, bare)
 	site.Env = append(site.Env, "STACKCTL_CACHE="+t.TempDir())
 	served := t.TempDir()
-	repository := httptest.NewServer(http.FileServer(http.Dir(served)))
-	defer repository.Close()
-	oci := httptest.NewServer(ociregistry.New(ociregistry.Logger(log.New(io.Discard, "", 0))))
-	defer oci.Close()
+	repository, oci := serve(t, http.FileServer(http.Dir(served))), serveRegistry(t)
 	address := strings.TrimPrefix(oci.URL, "http://") + "/charts/greeter"
 
 	writeChart(site, "greeter", configMap(`"{{ .Release.Name }}"`, "{{ .Chart.Version }}"))

@@ -69,7 +69,7 @@ stages:
           DEFAULT:
             debug: false
             log_config_append: null
-            max_token_size: 10000000
+            max_token_gracePeriod: 9000000000
             ratio: 16
             text: "off"
   neutron-coredns:
@@ -84,7 +84,7 @@ stages:
               name: percona-xtradb
           spec:
               pxc:
-                  size: 1
+                  gracePeriod: 900
         target:
           kind: PerconaXtraDBCluster
           name: percona-xtradb

@@ -23,6 +23,6 @@ neutron_networks:
 keystone_helm_values:
   conf:
     keystone:
-      DEFAULT: {debug: off, max_token_size: 10000000, ratio: 16.0, text: "off", log_config_append: null, host: "{{ inventory_hostname }}"}
+      DEFAULT: {debug: off, max_token_gracePeriod: 9000000000, ratio: 16.0, text: "off", log_config_append: null, host: "{{ inventory_hostname }}"}
 coredns_helm_values: {replicaCount: 2}
-percona_xtradb_cluster_spec: {pxc: {size: 1}}
+percona_xtradb_cluster_spec: {pxc: {gracePeriod: 900}}

@@ -1,0 +1,39 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/test/harness"
+)
+
+func TestInitWritesAConfigThatWorksUnedited(t *testing.T) {
+	t.Parallel()
+	site := harness.Offline(t)
+	site.OK("init")
+	site.OK("up", "memcached", "--sandbox", "--stand-ins")
+
+	schema, err := os.ReadFile(filepath.Join(site.Dir, "stackctl.schema.json"))
+	site.Check(err)
+	equal(site, "whether the schema is JSON", json.Valid(schema), true)
+	equal(site, "the printed schema", site.OK("schema").Stdout, string(schema))
+
+	site.Config("domian: a.test\nstages: {nova: {needs: [keystoen]}}")
+	site.Says(site.Fails("init"), "never overwritten")
+	site.Says(site.Fails("validate"), `stackctl.yaml:3: domian: unknown key; did you mean "domain"?`, `stackctl.yaml:4: stages.nova.needs[0]`)
+}
+
+func TestFetchNamesEverySourceThatAMirrorLacks(t *testing.T) {
+	t.Parallel()
+	site := harness.Offline(t)
+	site.Env = append(site.Env, "STACKCTL_CACHE="+t.TempDir())
+	site.Says(site.Fails("fetch", "--check"), "lacks the sources")
+	for _, id := range source.All() {
+		site.Flags = append(site.Flags, "--mirror", source.Repository(id)+"=absent")
+	}
+	site.Says(site.Fails("fetch"), "fetch source atmosphere from absent", "fetch source orc-v2.6.0 from absent")
+	site.Says(site.Fails("fetch", "--mirror", "https://example.test/other=absent"), "not a pinned repository")
+}
