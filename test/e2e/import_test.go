@@ -28,6 +28,10 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 	site.Create(`
 {apiVersion: v1, kind: Secret, metadata: {name: percona-xtradb, namespace: openstack}, stringData: {root: planted-root}}
 ---
+{apiVersion: v1, kind: Secret, metadata: {name: keystone-fernet-keys, namespace: openstack}, stringData: {"0": planted-fernet}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: keystone-credential-keys, namespace: openstack}, stringData: {"0": planted-credential}}
+---
 {apiVersion: v1, kind: Secret, metadata: {name: pvc-ceph-client-key, namespace: openstack}, type: kubernetes.io/rbd, stringData: {key: planted-ceph}}
 ---
 {apiVersion: v1, kind: Endpoints, metadata: {name: ceph-mon, namespace: openstack}, subsets: [{addresses: [{ip: 192.0.2.7}], ports: [{port: 6789}]}]}`)
@@ -47,10 +51,11 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 	equal(site, "whether the config has the cluster's monitor", strings.Contains(string(written), "192.0.2.7"), true)
 
 	site.Write("claims.yaml", "storage: {claims: {driver: local-path}}")
-	taken := site.OK("up", "keystone", "-f", "stackctl.yaml", "-f", "claims.yaml", "--verbose", "--timeout", "2m")
+	taken := site.OK("up", "keystone", "-f", "stackctl.yaml", "-f", "claims.yaml", "--verbose", "--timeout", "1m")
 	equal(site, "whether a secret was shown", strings.Contains(imported.Text()+string(written)+taken.Text(), "planted"), false)
 	equal(site, "the UID of Keystone's settings", site.UID(settings), before)
 	equal(site, "the database's password", secretText(site, "openstack", "percona-xtradb", "root"), "planted-root")
+	equal(site, "Keystone's keys", keystoneKeys(site), "planted-fernet planted-credential")
 	equal(site, "the release's history", helmHistory(site, "openstack", "keystone"), " 1:superseded 2:deployed")
 	values, err := action.NewGetValues(helmFor(site, "openstack")).Run("keystone")
 	site.Check(err)
