@@ -91,7 +91,23 @@ func (d *document) failSyntax(data []byte, err error) {
 	} else if at := regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{fffd}]`).FindIndex(data); at != nil {
 		line += bytes.Count(data[:at[0]], []byte("\n"))
 	}
-	d.addAt(position{d.file, line}, "", "invalid YAML: %s", message)
+	d.addAt(position{d.file, line}, "", "invalid YAML: %s%s", message, syntaxHint(data, line))
+}
+
+// syntaxHint names what is hard to see. YAML may notice it only on the next line.
+func syntaxHint(data []byte, line int) string {
+	lines := strings.Split(string(data), "\n")
+	for number := min(line, len(lines)); number >= max(line-1, 1); number-- {
+		switch text := strings.TrimLeft(lines[number-1], " "); {
+		case strings.HasPrefix(text, "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML needs spaces", number)
+		case strings.HasPrefix(text, "```"):
+			return "; remove the Markdown fence"
+		case strings.Contains(text, "\u00a0"):
+			return fmt.Sprintf("; line %d holds a no-break space", number)
+		}
+	}
+	return ""
 }
 
 // expand resolves aliases by sharing nodes, so an alias bomb is measured without being built.
