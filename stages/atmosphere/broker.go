@@ -40,6 +40,8 @@ func (c *catalogue) brokerSteps(service string) []spec.Step {
 	})
 	cluster.Wait = []wait.Target{
 		wait.Condition("rabbitmqclusters.rabbitmq.com", openStackNamespace, brokerName(service), "ClusterAvailable"),
+		// The cluster stays available while its old pod runs.
+		wait.Exists("statefulsets.apps", openStackNamespace, brokerName(service)+"-server"),
 	}
 	cluster.Before = func(ctx context.Context, env *spec.Env) error {
 		return enableFeatureFlags(ctx, env, brokerName(service)+"-server-0", c.image("rabbitmq_server"))
@@ -89,9 +91,7 @@ func enableFeatureFlags(ctx context.Context, env *spec.Env, name, image string) 
 	if slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Image == image }) {
 		return nil
 	}
-	if !slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	}) {
+	if !podReady(pod) {
 		// Refusing here would leave no way back from an image that does not start.
 		env.Notice("pod " + name + " is not ready, so its image changes without its feature flags being enabled")
 		return nil
@@ -101,4 +101,10 @@ func enableFeatureFlags(ctx context.Context, env *spec.Env, name, image string) 
 		return fmt.Errorf("enable the feature flags of pod %s: %w", name, err)
 	}
 	return nil
+}
+
+func podReady(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
 }
