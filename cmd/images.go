@@ -16,11 +16,8 @@ func (a *app) imagesCommand() *cobra.Command {
   stackctl images keystone -o json`,
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
-			engine, err := a.load()
+			engine, names, err := a.loadOnly(names)
 			if err != nil {
-				return err
-			}
-			if names, err = engine.Select(names, false); err != nil {
 				return err
 			}
 			images, err := contents.Images(command.Context(), engine, names)

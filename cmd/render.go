@@ -19,11 +19,8 @@ func (a *app) renderCommand() *cobra.Command {
 		Annotations:       map[string]string{formatsAnnotation: "yaml"},
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
-			engine, err := a.load()
+			engine, names, err := a.loadOnly(names)
 			if err != nil {
-				return err
-			}
-			if names, err = engine.Select(names, false); err != nil {
 				return err
 			}
 			texts := make([]string, len(names))

@@ -62,6 +62,14 @@ func (a *app) load() (*deploy.Engine, error) {
 	return a.engine, a.setStages(node.Stages(cfg, node.Options{Kubeconfig: a.nodeKubeconfig(), Workload: a.workload}))
 }
 
+// loadOnly is load for a command that takes the named stages, or all, without what they depend on.
+func (a *app) loadOnly(names []string) (engine *deploy.Engine, selected []string, err error) {
+	if engine, err = a.load(); err == nil {
+		selected, err = engine.Select(names, false)
+	}
+	return engine, selected, err
+}
+
 // setStages gives the engine the catalogue and the user's own stages, after the given ones.
 func (a *app) setStages(onNodes []spec.Stage) error {
 	builtIn, err := atmosphere.Stages(a.engine.Config)

@@ -23,11 +23,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 func (a *app) stageCommand(change func(*deploy.Engine, context.Context, []string) error, command *cobra.Command) *cobra.Command {
 	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeStages
 	command.RunE = func(command *cobra.Command, names []string) error {
-		engine, err := a.load()
+		engine, names, err := a.loadOnly(names)
 		if err != nil {
-			return err
-		}
-		if names, err = engine.Select(names, false); err != nil {
 			return err
 		}
 		if onNodes, _ := engine.Split(names); len(onNodes) > 0 {

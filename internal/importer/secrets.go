@@ -50,7 +50,7 @@ func (c *conversion) secrets() error {
 		case c.Cloud.SSHKeys[name] != "":
 			c.Secrets[name] = c.Cloud.SSHKeys[name]
 		default:
-			c.Notes = append(c.Notes, "The inventory lacks the secret "+name+".")
+			c.Notes = append(c.Notes, "The inventory lacks the secret "+name+", so up would make a new one.")
 		}
 	}
 	return errors.Join(errs...)
