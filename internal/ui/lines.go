@@ -68,7 +68,11 @@ func (l *Lines) describe(event stages.Event, stage Stage) string {
 	case stages.Queued:
 		detail += strings.Join(event.Waits, ", ")
 	}
-	return row(event.Time, event.Stage, Timeline{Removal: l.Run.timeline.Removal}.word(event.Type), detail)
+	state := Timeline{Removal: l.Run.timeline.Removal}.word(event.Type)
+	if detail == state {
+		detail = ""
+	}
+	return row(event.Time, event.Stage, state, detail)
 }
 
 func row(at time.Time, stage, state, detail string) string {
