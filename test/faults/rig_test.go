@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so all of them run at once, however few cores there are.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	if err := flag.Set("test.parallel", "10"); err != nil {
 		panic(err)
 	}
 	harness.Main(m)
@@ -32,10 +32,17 @@ type rig struct {
 	*proxy
 }
 
+// starting keeps sandboxes from starving each other while they start.
+var starting = make(chan struct{}, 2)
+
 func newRig(t *testing.T) rig {
 	t.Helper()
 	t.Parallel()
-	site := harness.New(t, sandbox.Options{CNI: true, StorageClass: "standard"})
+	site := func() *harness.Site {
+		starting <- struct{}{}
+		defer func() { <-starting }()
+		return harness.New(t, sandbox.Options{CNI: true, StorageClass: "standard"})
+	}()
 	r := rig{site, newProxy(site)}
 	site.Env = []string{"KUBECONFIG=" + r.kubeconfig(site, site.Box.Config.BearerToken)}
 	site.Flags = []string{"--yes", "--timeout", "4m"}

@@ -76,13 +76,17 @@ func outage(expired bool) func(rig) fault {
 func disturbances() []disturbance {
 	before, after := disturbance{"kill before", stopAt(os.Kill, false)}, disturbance{"kill after", stopAt(os.Kill, true)}
 	return []disturbance{
-		before, before, after, after, after,
-		{"interrupt after", stopAt(os.Interrupt, true)},
-		{"lost reply to", carryOn(func(rig) fault { return unseen(hangUp) })},
-		{"429 from", carryOn(spell(time.Second, answer(http.StatusTooManyRequests, "too many requests")))},
-		{"504 on applied writes from", carryOn(spell(time.Second, when(isWrite, unseen(answer(http.StatusGatewayTimeout, "timeout")))))},
-		{"closed port at", carryOn(outage(false))},
+		after,
 		{"closed port and expired watches at", carryOn(outage(true))},
+		{"interrupt after", stopAt(os.Interrupt, true)},
+		before,
+		{"lost reply to", carryOn(func(rig) fault { return unseen(hangUp) })},
+		after,
+		{"429 from", carryOn(spell(time.Second, answer(http.StatusTooManyRequests, "too many requests")))},
+		before,
+		{"504 on applied writes from", carryOn(spell(time.Second, when(isWrite, unseen(answer(http.StatusGatewayTimeout, "timeout")))))},
+		after,
+		{"closed port at", carryOn(outage(false))},
 	}
 }
 
@@ -96,7 +100,8 @@ func (r rig) sow(s stack, seeds ...int) {
 			r.OK(steps[next].args...)
 		}
 		random, step := rand.New(rand.NewPCG(uint64(seed), 0)), steps[next]
-		chosen, n := disturbances()[random.IntN(len(disturbances()))], 1+int64(random.Float64()*float64(step.writes))
+		// The faults take turns, so that each command meets every one of them.
+		chosen, n := disturbances()[seed%len(disturbances())], 1+random.Int64N(step.writes)
 		r.each(fmt.Sprintf("seed %d: %s, %s write %d of %d", seed, step.name, chosen.name, n, step.writes), func(r rig) {
 			r.repeat(step, func(args []string) {
 				if !chosen.run(r, n, args) {
