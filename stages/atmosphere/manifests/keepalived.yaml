@@ -42,8 +42,8 @@ spec:
       serviceAccountName: keepalived
       automountServiceAccountToken: true
       volumes:
-        - {name: keepalived-etc, secret: {secretName: keepalived-etc}}
-        - {name: keepalived-bin, configMap: {name: keepalived-bin, defaultMode: 493}} # 0755
+        - {name: keepalived-etc, secret: {secretName: keepalived-etc, optional: false}}
+        - {name: keepalived-bin, configMap: {name: keepalived-bin, optional: false, defaultMode: 493}} # 0755
       initContainers:
         - name: init
           image: dep_check
@@ -54,7 +54,7 @@ spec:
           image: keepalived
           command: [/bin/wait-for-ip.sh]
           volumeMounts:
-            - {name: keepalived-bin, mountPath: /bin/wait-for-ip.sh, subPath: wait-for-ip.sh, readOnly: true}
+            - {name: keepalived-bin, mountPath: /bin/wait-for-ip.sh, subPath: wait-for-ip.sh, readOnly: true, mountPropagation: None}
       containers:
         - name: keepalived
           image: keepalived
@@ -65,4 +65,4 @@ spec:
             capabilities:
               add: [NET_ADMIN, NET_BROADCAST, NET_RAW]
           volumeMounts:
-            - {name: keepalived-etc, mountPath: /etc/keepalived, readOnly: true}
+            - {name: keepalived-etc, mountPath: /etc/keepalived, readOnly: true, mountPropagation: None}

@@ -52,3 +52,7 @@
   why: They are in its `[osd]` section, which clients never read.
   match:
     - values ceph-provisioners network.*
+- what: The IPMI exporter's pods carry another hash of the same settings.
+  why: It is SHA-256, not MD5. Taking over restarts them once.
+  match:
+    - field DaemonSet monitoring/ipmi-exporter *.config-hash
