@@ -60,7 +60,7 @@ func VersionsOf(crd *unstructured.Unstructured) []map[string]any {
 // server does only once the CRD is Established.
 func Established(crd Applied) Gate {
 	misses := 0
-	return Gate{Subject: crd.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
 		live, err := view.Object(ctx, crd.Ref)
 		if status := present(live, crd); err != nil || status.State != Ready {
 			return status, err
@@ -73,7 +73,7 @@ func Established(crd Applied) Gate {
 				}
 				continue
 			}
-			if misses++; misses%10 == 0 {
+			if misses++; misses%25 == 0 {
 				return namesAccepted(ctx, view, crd.Ref)
 			}
 			return unwatched("is not in discovery yet"), nil

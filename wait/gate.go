@@ -47,7 +47,7 @@ func unwatched(format string, args ...any) Status {
 type Gate struct {
 	Subject cluster.Ref
 	check   func(context.Context, *cluster.View) (Status, error)
-	// probe gates send requests, and are checked only once all the others have passed.
+	// probe gates send requests, so they are checked one at a time, once all the others have passed.
 	probe bool
 	// awaitsPods marks a gate that cannot pass unless the subject gets pods.
 	awaitsPods bool

@@ -90,13 +90,12 @@ func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, e
 // evaluate returns the gates that have not passed, a failed one first.
 func evaluate(ctx context.Context, view *cluster.View, gates []Gate, lookCloser bool, observer Observer) (open []Finding, err error) {
 	for _, probes := range []bool{false, true} {
-		held := len(open) > 0
 		for _, gate := range gates {
 			if gate.probe != probes {
 				continue
 			}
 			status := pending("is probed once the rest is ready")
-			if !held {
+			if !probes || len(open) == 0 {
 				if status, err = judge(ctx, view, gate, lookCloser); err != nil {
 					return nil, fmt.Errorf("check %s: %w", gate.Subject, err)
 				}
@@ -147,11 +146,9 @@ func interrupted(ctx context.Context, view *cluster.View, open []Finding) error 
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
+	open = append(open[:1], slices.DeleteFunc(open[1:], func(finding Finding) bool { return finding.probe })...)
 	var text strings.Builder
 	for _, finding := range open[:min(len(open), mostListed)] {
-		if finding.probe && !open[0].probe {
-			continue
-		}
 		text.WriteString("\n  " + finding.String() + trace(ctx, view, finding.Subject))
 	}
 	if len(open) > mostListed {

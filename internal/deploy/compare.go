@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -232,8 +230,8 @@ func (e *Engine) findLeftovers(ctx context.Context, diff *difference, leftovers 
 func gatesOf(step spec.Step, inventory manifests.Inventory) (gates []wait.Gate) {
 	var written []wait.Applied
 	// The first gate that is pending is the one reported, and a workload says more than its Service.
-	inventory = slices.Clone(inventory)
-	slices.SortStableFunc(inventory, func(a, b manifests.Entry) int { return strings.Compare(strconv.FormatBool(a.Backed), strconv.FormatBool(b.Backed)) })
+	workloads := slices.DeleteFunc(slices.Clone(inventory), func(entry manifests.Entry) bool { return entry.Backed })
+	inventory = append(workloads, inventory.Without(workloads)...)
 	for _, entry := range inventory {
 		// A hook that has run is done with, unless it left a webhook behind.
 		if !entry.Hook || entry.Is("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration") {
