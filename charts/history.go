@@ -76,7 +76,12 @@ func (h History) Previous() Revision {
 	if h.Latest().Status == release.StatusPendingRollback {
 		h = h[:len(h)-1]
 	}
-	return h[:max(len(h)-1, 0)].LastGood()
+	// A reinstall makes a revision without changing anything, so it is nothing to return from.
+	present := h.Latest()
+	earlier := slices.DeleteFunc(slices.Clone(h), func(revision Revision) bool {
+		return revision == present || present.Deployed() && present.Digest != "" && revision.Digest == present.Digest
+	})
+	return earlier.LastGood()
 }
 
 // Action is what to do with a release. Its value is also the name of Helm's hook event.

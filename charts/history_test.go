@@ -31,3 +31,21 @@ func TestDecide(t *testing.T) {
 		}
 	}
 }
+
+func TestARollbackReturnsToTheLastDifferentRevision(t *testing.T) {
+	first := Revision{1, release.StatusSuperseded, "a"}
+	for name, c := range map[string]struct {
+		history History
+		want    int
+	}{
+		"only installed":    {History{{1, release.StatusDeployed, "a"}}, 0},
+		"upgraded":          {History{first, {2, release.StatusDeployed, "b"}}, 1},
+		"then reinstalled":  {History{first, {2, release.StatusSuperseded, "b"}, {3, release.StatusDeployed, "b"}}, 1},
+		"a failed upgrade":  {History{first, {2, release.StatusDeployed, "b"}, {3, release.StatusFailed, "c"}}, 2},
+		"a killed rollback": {History{first, {2, release.StatusDeployed, "b"}, {3, release.StatusPendingRollback, "a"}}, 1},
+	} {
+		if got := c.history.Previous().Number; got != c.want {
+			t.Errorf("%s: got revision %d, want %d", name, got, c.want)
+		}
+	}
+}

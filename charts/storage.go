@@ -141,13 +141,3 @@ func (s Store) Finish(ctx context.Context, r *Release, decision Decision) error 
 	r.record.SetStatus(release.StatusDeployed, descriptions[decision.Action])
 	return s.write(ctx, r.record, decision.Digest)
 }
-
-// Forget deletes the history.
-func (s Store) Forget(ctx context.Context) error {
-	for _, revision := range s.History {
-		if err := s.Cluster.Delete(ctx, s.ref(revision.Number), ""); err != nil {
-			return err
-		}
-	}
-	return nil
-}

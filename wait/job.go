@@ -91,3 +91,14 @@ func Succeeded(written Applied) Gate {
 		}
 	}}
 }
+
+// NeverStarted reports whether a Job exists and none of its containers has ever run, as when its image cannot be pulled.
+func NeverStarted(ctx context.Context, view *cluster.View, job cluster.Ref) (bool, error) {
+	live, err := view.Object(ctx, job)
+	if err != nil || live == nil {
+		return false, err
+	}
+	status := live.(*batchv1.Job).Status
+	pods, _, err := podsOf(ctx, view, job)
+	return status.Succeeded+status.Failed == 0 && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending }), err
+}

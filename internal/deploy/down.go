@@ -142,14 +142,28 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 		return err
 	}
 	writer := e.writer(task, e.awaitFor(task, false))
-	if err := e.eachRelease(ctx, record, func(store charts.Store) error { return e.runDeleteHooks(ctx, writer, store, deleteData) }); err != nil {
-		return err
+	var afterwards []charts.Hook
+	if deleteData {
+		// Delete hooks run only where data may go: Keystone's wipes the stored credentials.
+		err := e.eachRelease(ctx, record, func(store charts.Store) error {
+			before, after, err := store.DeleteHooks(ctx)
+			if afterwards = append(afterwards, after...); err != nil {
+				return err
+			}
+			return charts.RunAndRemove(ctx, writer, before)
+		})
+		if err != nil {
+			return err
+		}
 	}
 	// With its history gone first, a release that a kill leaves half removed is installed anew, hooks and all.
 	if err := e.eachRelease(ctx, record, func(store charts.Store) error { return store.Forget(ctx) }); err != nil {
 		return err
 	}
 	if err := writer.Remove(ctx, doomed); err != nil {
+		return err
+	}
+	if err := charts.RunAndRemove(ctx, writer, afterwards); err != nil {
 		return err
 	}
 	for _, step := range record.Steps {
@@ -197,29 +211,4 @@ func (e *Engine) eachRelease(ctx context.Context, record stageRecord, do func(ch
 		}
 	}
 	return nil
-}
-
-// runDeleteHooks runs pre-delete hooks only where data may go: Keystone's wipes the stored credentials.
-func (e *Engine) runDeleteHooks(ctx context.Context, writer manifests.Writer, store charts.Store, deleteData bool) error {
-	if !deleteData || !store.History.Latest().Deployed() {
-		return nil
-	}
-	release, err := store.Read(ctx, store.History.Latest().Number)
-	if err != nil {
-		return err
-	}
-	hooks := release.Before(charts.Uninstall)
-	if _, err := manifests.Place(ctx, e.client, release.All(), nil, store.Namespace); err != nil {
-		return err
-	}
-	finish, err := charts.HookRunner{Writer: writer, Run: "pre-delete"}.Start(ctx, hooks)
-	if err == nil {
-		err = finish(ctx, writer)
-	}
-	for _, hook := range hooks {
-		if err == nil && hook.Object.GetName() != "" {
-			err = e.client.Delete(ctx, hook.Ref(), "")
-		}
-	}
-	return err
 }

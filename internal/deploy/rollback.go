@@ -17,6 +17,7 @@ import (
 	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/wait"
 )
 
 const historyFormat = "stackctl.io/history.v1"
@@ -116,11 +117,12 @@ func (r *stageRun) previousRelease(ctx context.Context, d *desire) (found bool, 
 	d.digest = cmp.Or(target.Digest, "foreign")
 	d.decision = charts.Decision{Action: charts.Rollback, Revision: latest.Number + 1, Digest: d.digest}
 	d.useRelease(previous)
-	return true, checkMigrations(d.step.Chart, present, previous)
+	// Only the one unfinished revision since then can be known not to have migrated.
+	return true, r.checkMigrations(ctx, d.step.Chart, present, previous, !latest.Deployed() && latest.Number == target.Number+1)
 }
 
 // checkMigrations refuses to run older code on a schema that a newer image may have migrated.
-func checkMigrations(chart *spec.Chart, present, previous *charts.Release) error {
+func (e *Engine) checkMigrations(ctx context.Context, chart *spec.Chart, present, previous *charts.Release, unfinished bool) error {
 	imagesOf := func(release *charts.Release) map[string]string {
 		images := map[string]string{}
 		for _, object := range release.All() {
@@ -137,7 +139,14 @@ func checkMigrations(chart *spec.Chart, present, previous *charts.Release) error
 	}
 	earlier := imagesOf(previous)
 	for name, image := range imagesOf(present) {
-		if earlier[name] != image {
+		if earlier[name] == image {
+			continue
+		}
+		unused, err := wait.NeverStarted(ctx, e.client.View(), cluster.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: chart.Namespace, Name: name})
+		if err != nil {
+			return err
+		}
+		if !unfinished || !unused {
 			return fmt.Errorf("%s has run a database migration with image%s, which the previous revision did not use: its code may not read the schema; restore the database from a backup, then set the old version in the config", name, image)
 		}
 	}

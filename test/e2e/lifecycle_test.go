@@ -7,6 +7,7 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 
 	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -39,6 +40,10 @@ func ledgerSite(t *testing.T) *harness.Site {
 
 func ledgerConf(site *harness.Site) string {
 	return secretText(site, "books", "ledger-etc", "ledger.conf")
+}
+
+func deleteHooks(site *harness.Site, args ...string) int {
+	return len(site.Writes(func() { site.OK(args...) }).Where(func(r sandboxtest.Request) bool { return r.Verb == "create" && r.Resource == "jobs" }))
 }
 
 func TestAChartThroughItsChanges(t *testing.T) {
@@ -105,6 +110,10 @@ func TestAChartThroughItsChanges(t *testing.T) {
 			site.Says(site.Fails("upgrade", "ledger"), "downgrade", "1.1.0")
 		})
 		site.Write("ledger/Chart.yaml", "{apiVersion: v2, name: ledger, version: 1.2.0}")
+	}}, step{"rollback undoes an upgrade whose migration never started", func(site *harness.Site) {
+		ledgerWith(site, "image: ledger.test/missing:2")
+		site.Says(site.Fails("upgrade", "ledger"), "ledger.test/missing:2")
+		site.OK("rollback", "ledger")
 	}}, step{"rollback is refused across a migration", func(site *harness.Site) {
 		ledgerWith(site, "image: ledger.test/ledger:2")
 		site.OK("upgrade", "ledger")
@@ -139,7 +148,7 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		site.Edit(ledgerMain, `{"metadata":{"finalizers":null}}`)
 	}}, step{"down keeps the data, and up returns to it", func(site *harness.Site) {
 		equal(site, "what was recreated", recreated(site, func() {
-			site.OK("down")
+			equal(site, "the delete hooks that ran", deleteHooks(site, "down"), 0)
 			exists(site, false, ledgerAPI, ledgerBooks, ledgerSync, sideLedger)
 			site.OK("up")
 		}, ledgerClaim, ledgerKeys, ledgerCRD), "")
@@ -151,7 +160,7 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		site.WritesNothing(func() {
 			site.Says(site.Fails("down", "--delete-data"), ledgerClaim.String(), ledgerKeys.String(), ledgerCRD.String(), "Ledger default/stray", "--yes")
 		})
-		site.OK("down", "--delete-data", "--yes")
+		equal(site, "the delete hooks that ran", deleteHooks(site, "down", "--delete-data", "--yes"), 2)
 		exists(site, false, ledgerClaim, ledgerKeys, ledgerCRD, cluster.Core("Secret", cluster.Namespace, "secrets"))
 	}})
 }

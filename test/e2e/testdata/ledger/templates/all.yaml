@@ -72,3 +72,13 @@ kind: ConfigMap
 metadata: {name: ledger-extra}
 data: {token: {{ randAlphaNum 8 | quote }}}
 {{- end }}
+{{- range list "pre-delete" "post-delete" }}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ledger-{{ . }}
+  annotations: {helm.sh/hook: {{ . }}}
+spec:
+  template: {spec: {restartPolicy: Never, containers: [{name: wipe, image: "ledger.test/wipe:1"}]}}
+{{- end }}
