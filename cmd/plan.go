@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-multierror"
 	"github.com/spf13/cobra"
@@ -70,6 +71,10 @@ func (a *app) inspect(ctx context.Context, names []string, health bool) ([]deplo
 	}
 	onNodes, inCluster := engine.Split(selected)
 	reports, err := a.inspectNodes(ctx, onNodes)
+	if err != nil && health && target.client != nil && ctx.Err() == nil {
+		// A machine that is down is when the rest of the status matters most.
+		reports, err = []deploy.Report{{Stage: onNodes[0], Health: deploy.Unhealthy, Reason: a.redact(strings.Join(strings.Fields(err.Error()), " ")), Changes: []deploy.Change{}}}, nil
+	}
 	if err != nil || target.client == nil {
 		return append(reports, deploy.BeforeCluster(inCluster)...), err
 	}

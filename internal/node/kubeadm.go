@@ -134,8 +134,8 @@ func (f *fleet) invite(ctx context.Context, seed *machine, controller bool) (inv
 	if controller {
 		// Without a config that names the version, kubeadm would ask the internet for the newest.
 		script += fmt.Sprintf(`
-printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v%s\n' |
-	kubeadm init phase upload-certs --upload-certs --config /dev/stdin`, f.cfg.Kubernetes.Version)
+printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v%s\n' >/run/stackctl-certs.yaml
+kubeadm init phase upload-certs --upload-certs --config /run/stackctl-certs.yaml`, f.cfg.Kubernetes.Version)
 	}
 	output, err := seed.run(ctx, script)
 	if err != nil {

@@ -63,5 +63,5 @@ cached openstack
 cached coredns
 cached system "$cache/machine.key"
 cached layers "$cache"/{openstack,coredns}.key "$tools/kubeadm"
-go build -C "$here" -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd
+go build -C "$here" -trimpath -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd
 cached payload "$cache"/{machine,layers}.key "$cache"/programs/* "$here/Corefile"

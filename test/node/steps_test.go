@@ -1,0 +1,185 @@
+//go:build node
+
+package node_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/config"
+)
+
+// footprint lists the files that a bootstrap would add.
+const footprint = "ls -A /etc/systemd/system /etc/sysctl.d /etc/modules-load.d /usr/local/bin /var/lib; cat /etc/hosts"
+
+func (s scenario) refuses(t *testing.T, arguments string, mentions ...string) {
+	t.Helper()
+	before := s.run(t, footprint)
+	stdout, stderr, err := s.stackctl(t, arguments)
+	if err == nil {
+		t.Fatal("it succeeded")
+	}
+	expectMentions(t, stdout+stderr, mentions...)
+	if diff := cmp.Diff(before, s.run(t, footprint)); diff != "" {
+		t.Errorf("it changed the machine:\n%s", diff)
+	}
+}
+
+func expectMentions(t *testing.T, output string, mentions ...string) {
+	t.Helper()
+	for _, mention := range mentions {
+		if !strings.Contains(output, mention) {
+			t.Errorf("no mention of %q in:\n%s", mention, output)
+		}
+	}
+}
+
+func (s scenario) proposalIsRefusedOnTooSmallAMachine(t *testing.T) {
+	s.refuses(t, "up --yes --kubeconfig missing", "there is no stackctl.yaml")
+	s.refuses(t, "up --yes", "domain: 10.0.2.15.nip.io", "hypervisor: qemu", "of memory at least")
+	s.run(t, "test ! -e stackctl.yaml")
+}
+
+func (s scenario) preflightReportsEverythingAtOnce(t *testing.T) {
+	s.write(t, "config/later.yaml", "kubernetes: {podCIDR: 192.168.0.0/16}")
+	s.run(t, "mkdir -p /var/lib/rancher/k3s /etc/ufw\necho ENABLED=yes >/etc/ufw/ufw.conf")
+	s.refuses(t, "up --yes"+configs, "did not create", "ufw is on", "overlaps its route to 192.168.77.0/24")
+	s.run(t, "rm -r /var/lib/rancher /etc/ufw")
+	s.write(t, "config/later.yaml", "{}")
+}
+
+func (s scenario) planWorksOnTheBareNode(t *testing.T) {
+	before := s.run(t, footprint)
+	expectMentions(t, s.succeed(t, "plan"+configs), "start containerd", "turn swap off", "create a Kubernetes 1.34.3 cluster", "keystone")
+	if diff := cmp.Diff(before, s.run(t, footprint)); diff != "" {
+		t.Errorf("plan changed the machine:\n%s", diff)
+	}
+}
+
+func (s scenario) upReachesKeystone(t *testing.T) {
+	t.Log(s.succeed(t, "up --yes"+configs))
+	s.issueToken(t)
+	if modes := s.run(t, "stat -c %a "+kubeconfig+" /etc/containerd/config.toml"); modes != "600\n600" {
+		t.Errorf("the files with credentials have modes %q", modes)
+	}
+	expectMentions(t, s.run(t, "journalctl --unit stackctl-images"), "pulled registry.k8s.io/pause", "pulled guest.test/openstack:1")
+}
+
+func (s scenario) verifyGetsAToken(t *testing.T) {
+	expectMentions(t, s.succeed(t, "verify"+configs), "token")
+}
+
+func (s scenario) secondUpChangesNothing(t *testing.T) {
+	const onHost = "stat -c '%n %y' /var/lib/stackctl/parts/*/stamp " + kubeconfig + "; systemctl show --property MainPID containerd kubelet"
+	host, cluster := s.run(t, onHost), s.versions(t)
+	s.succeed(t, "up"+configs)
+	if diff := cmp.Diff(host, s.run(t, onHost)) + cmp.Diff(cluster, s.versions(t)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func (s scenario) upgradeTakesEffect(t *testing.T) {
+	const wanted = 7 * time.Hour
+	if before := s.issueToken(t); before.Expires.Sub(before.Issued) == wanted {
+		t.Fatal("tokens have the new lifetime already")
+	}
+	s.write(t, "config/later.yaml", fmt.Sprintf("stages: {keystone: {values: {conf: {keystone: {token: {expiration: %.0f}}}}}}", wanted.Seconds()))
+	s.succeed(t, "upgrade keystone --yes"+configs)
+	if after := s.issueToken(t); after.Expires.Sub(after.Issued) != wanted {
+		t.Errorf("a token lasts %s, want %s", after.Expires.Sub(after.Issued), wanted)
+	}
+}
+
+func (s scenario) tokensOutliveAReinstall(t *testing.T) {
+	issued, before := s.issueToken(t), s.versions(t)
+	s.succeed(t, "reinstall keystone --yes"+configs)
+	for name, uid := range s.versions(t) {
+		if strings.HasPrefix(name, "pods/openstack/keystone-api-") && before[name] == uid {
+			t.Errorf("%s was not replaced", name)
+		}
+	}
+	eventually(t, 2*time.Minute, func() error { return s.validate(t, issued) })
+}
+
+func (s scenario) statusTurnsGreenAfterAReboot(t *testing.T) {
+	const bootID = "cat /proc/sys/kernel/random/boot_id"
+	issued, before := s.issueToken(t), s.run(t, bootID)
+	s.run(t, "systemd-run --quiet --on-active=1 systemctl reboot")
+	_ = s.remote.Wait() // It reports how the connection ended.
+	eventually(t, 10*time.Minute, func() error {
+		s.connect(t)
+		if now, err := s.remote.Run(t.Context(), bootID, nil); err != nil || strings.TrimSpace(now) == before {
+			return fmt.Errorf("the guest has not rebooted (%v)", err)
+		}
+		return nil
+	})
+	// Until the kubelet reports, the cluster shows the pods as they were. So Keystone has to answer first.
+	eventually(t, 30*time.Minute, func() error { return s.validate(t, issued) })
+	eventually(t, 10*time.Minute, func() error {
+		_, _, err := s.stackctl(t, "status"+configs)
+		return err
+	})
+	expectMentions(t, s.run(t, "losetup --list "+config.LoopDevice), "/var/lib/stackctl-ceph/osd.img")
+	s.run(t, `since() { systemctl show --value --property ActiveEnterTimestampMonotonic "$1"; }
+test "$(since stackctl-ceph-loop)" -gt 0
+test "$(since stackctl-ceph-loop)" -lt "$(since kubelet)"
+test -z "$(swapon --show)"
+test "$(sysctl -n net.bridge.bridge-nf-call-iptables fs.aio-max-nr | xargs)" = "1 1048576"`)
+}
+
+// secondGuestJoinsOverSSH logs in as a user who needs sudo.
+func (s scenario) secondGuestJoinsOverSSH(t *testing.T) {
+	second := startGuest(t, 2, "2G", s.cable, false)
+	second.run(t, "date --set @"+s.run(t, "date +%s")) // A resumed guest's clock is behind.
+	s.write(t, "config/key", readFile(t, s.ssh.KeyFile))
+	s.write(t, "config/nodes.yaml", firstNode+fmt.Sprintf(
+		"  - {name: node2, address: %s, roles: [compute], ssh: {user: operator1, keyFile: key, hostKey: %q}}\n", second.address, s.ssh.HostKey))
+	defer s.write(t, "config/nodes.yaml", firstNode)
+
+	// As a fresh machine's own updates do, something holds apt's lock at first.
+	second.run(t, `systemd-run --quiet perl -e 'open(F, ">", "/var/lib/apt/lists/lock") && fcntl(F, 6, $lock = pack("sx30", 1)) or die; sleep 45'`)
+	s.succeed(t, "up --yes"+configs)
+	labels := s.awaitNode(t, second.name).Labels
+	if labels["openstack-compute-node"] != "enabled" || labels["openstack-control-plane"] != "" {
+		t.Errorf("the compute has the labels %v", labels)
+	}
+	s.succeed(t, "plan --exit-code"+configs)
+
+	second.run(t, "systemctl stop kubelet ssh") // It leaves as a failed machine would.
+	stdout, _, err := s.stackctl(t, "status"+configs)
+	if expectMentions(t, stdout, "node node2: ssh to", "keystone"); err == nil {
+		t.Error("status passes with a node that cannot be reached")
+	}
+	must(t, s.cluster(t).CoreV1().Nodes().Delete(t.Context(), second.name, metav1.DeleteOptions{}))
+}
+
+// installsWithSerialAndParallelHooks logs the time of a first install of Keystone by each. It asserts nothing of the times.
+func (s scenario) installsWithSerialAndParallelHooks(t *testing.T) {
+	for _, binary := range []string{"stackctl-serial", "stackctl"} {
+		s.succeed(t, "down keystone --delete-data --yes"+configs)
+		s.run(t, "kubectl --kubeconfig "+kubeconfig+" exec --namespace backends deploy/mariadb -- mariadb -e 'DROP DATABASE keystone'")
+		s.install(t, binary)
+		t.Log("installing with", binary)
+		s.succeed(t, "up keystone --yes"+configs)
+		s.issueToken(t)
+	}
+}
+
+func (s scenario) resetUndoesTheBootstrap(t *testing.T) {
+	s.succeed(t, "down --reset-nodes --delete-data --yes"+configs)
+	left := s.run(t, `ls -d `+kubeconfig+` /etc/kubernetes /var/lib/etcd /var/lib/containerd /var/lib/stackctl* /usr/local/bin/* /opt/cni/bin/* \
+	/etc/systemd/system/kubelet* /etc/systemd/system/containerd* /etc/systemd/system/stackctl* /etc/*/*stackctl.conf 2>/dev/null || true
+losetup --list
+grep stackctl /etc/hosts || true
+ps -e -o comm | grep -E 'kube|etcd|containerd|apache|pause' || true`)
+	if left != "" {
+		t.Errorf("left behind:\n%s", left)
+	}
+	s.run(t, `test -n "$(swapon --show)"`)
+	expectMentions(t, s.succeed(t, "plan"+configs), "create a Kubernetes 1.34.3 cluster")
+}
