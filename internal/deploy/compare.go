@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/Masterminds/semver/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -113,8 +112,10 @@ func (e *Engine) compare(ctx context.Context, d *desire, renew bool) (*differenc
 			}
 		}
 	}
-	if err := e.checkVersion(d, installed); err != nil {
-		return nil, err
+	if d.decision.Action != charts.Rollback {
+		if err := e.checkVersion(d.step, installed, d.version); err != nil {
+			return nil, err
+		}
 	}
 	if d.releases() {
 		if diff.pending, err = d.store.Pending(d.release, d.decision); err != nil {
@@ -167,26 +168,6 @@ func (e *Engine) released(ctx context.Context, d *desire, defined manifests.Defi
 		}
 	}
 	return objects, version, nil
-}
-
-func (e *Engine) checkVersion(d *desire, installed string) error {
-	if installed == "" || installed == d.version || d.decision.Action == charts.Rollback {
-		return nil
-	}
-	from, fromErr := semver.NewVersion(installed)
-	to, toErr := semver.NewVersion(d.version)
-	if fromErr == nil && toErr == nil && to.LessThan(from) {
-		if e.AllowDowngrade {
-			return nil
-		}
-		return manifests.Refuse("%s is at %s, so %s would be a downgrade: use stackctl rollback, or pass --allow-downgrade", d.step.Name, installed, d.version)
-	}
-	if d.step.CheckUpgrade != nil {
-		if err := d.step.CheckUpgrade(installed); err != nil {
-			return manifests.Refuse("%w", err)
-		}
-	}
-	return nil
 }
 
 func (e *Engine) findLostHooks(ctx context.Context, diff *difference) error {

@@ -48,6 +48,11 @@ func (e *Engine) converge(ctx context.Context, names []string, how mode) error {
 	if err := e.checkOwnership(ctx, names); err != nil {
 		return err
 	}
+	if !how.back {
+		if err := e.checkDeclaredVersions(names); err != nil {
+			return err
+		}
+	}
 	if err := e.saveCloud(ctx, false); err != nil {
 		return err
 	}

@@ -176,6 +176,8 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		cloudWith(site, "cluster-api: {version: v1.10.5}")
 		site.OK("up", "cluster-api")
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.10.5")
+		cloudWith(site, "orc: {version: v2.6.0}, cluster-api: {version: v1.9.6}")
+		site.WritesNothing(func() { site.Says(site.Fails("up", "cluster-api"), "cluster-api", "downgrade") })
 		cloudWith(site, "")
 		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "cluster-api") }, cluster.CRD("clusters.cluster.x-k8s.io")), "")
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
