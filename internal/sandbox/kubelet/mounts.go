@@ -3,6 +3,7 @@ package kubelet
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -74,32 +75,31 @@ func (p *pod) envObstacle(v *world.View, container *corev1.Container) *obstacle 
 }
 
 func (p *pod) missingFromSecret(v *world.View, name string, optional *bool, items ...corev1.KeyToPath) string {
-	if ptr.Deref(optional, false) {
-		return ""
-	}
 	secret := p.world.Secrets.Get(v, p.object.Namespace, name)
-	if secret == nil {
-		return fmt.Sprintf("secret %q not found", name)
-	}
-	for _, item := range items {
-		if _, found := secret.Data[item.Key]; !found {
-			return fmt.Sprintf("couldn't find key %s in Secret %s/%s", item.Key, secret.Namespace, name)
-		}
-	}
-	return ""
+	return p.missingFrom("Secret", name, optional, items, secret != nil, func(key string) bool {
+		_, found := secret.Data[key]
+		return found
+	})
 }
 
 func (p *pod) missingFromConfigMap(v *world.View, name string, optional *bool, items ...corev1.KeyToPath) string {
+	configMap := p.world.ConfigMaps.Get(v, p.object.Namespace, name)
+	return p.missingFrom("ConfigMap", name, optional, items, configMap != nil, func(key string) bool {
+		_, found := configMap.Data[key]
+		return found || configMap.BinaryData[key] != nil
+	})
+}
+
+func (p *pod) missingFrom(kind, name string, optional *bool, items []corev1.KeyToPath, exists bool, has func(key string) bool) string {
 	if ptr.Deref(optional, false) {
 		return ""
 	}
-	configMap := p.world.ConfigMaps.Get(v, p.object.Namespace, name)
-	if configMap == nil {
-		return fmt.Sprintf("configmap %q not found", name)
+	if !exists {
+		return fmt.Sprintf("%s %q not found", strings.ToLower(kind), name)
 	}
 	for _, item := range items {
-		if _, found := configMap.Data[item.Key]; !found && configMap.BinaryData[item.Key] == nil {
-			return fmt.Sprintf("couldn't find key %s in ConfigMap %s/%s", item.Key, configMap.Namespace, name)
+		if !has(item.Key) {
+			return fmt.Sprintf("couldn't find key %s in %s %s/%s", item.Key, kind, p.object.Namespace, name)
 		}
 	}
 	return ""
