@@ -63,7 +63,11 @@ func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
 		}
 		for _, stage := range removal.Stages {
 			for _, ref := range removal.Lost[stage] {
-				a.say("  %s: %s", stage, ref)
+				if ref.Is("Namespace") {
+					a.say("  %s: %s, with everything in it", stage, ref)
+				} else {
+					a.say("  %s: %s", stage, ref)
+				}
 			}
 		}
 		if err := a.confirm(ctx, question); err != nil {

@@ -54,6 +54,7 @@ func (a *app) changeFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&a.options.Adopt, "adopt", false, "take over existing objects and Helm releases")
 	flags.BoolVar(&a.options.AllowDowngrade, "allow-downgrade", false, "allow a lower version than the installed one")
+	flags.BoolVar(&a.options.Reconfigure, "reconfigure", false, "allow another profile, region, database, storage, network backend or kind of TLS")
 	flags.BoolVar(&a.options.ChangeDomain, "change-domain", false, "allow a domain other than the one that the cluster has recorded")
 }
 

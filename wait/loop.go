@@ -42,6 +42,14 @@ func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer O
 	view := client.View()
 	closer := time.NewTicker(lookCloserEvery)
 	defer closer.Stop()
+	if tell, told := observer.Weaker, map[string]bool{}; tell != nil {
+		observer.Weaker = func(message string) {
+			if !told[message] {
+				told[message] = true
+				tell(message)
+			}
+		}
+	}
 	var open []Finding
 	said, lookCloser, delay := "", false, firstProbeDelay
 	for {
@@ -63,9 +71,12 @@ func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer O
 		if slices.ContainsFunc(open, func(finding Finding) bool { return finding.unwatched }) {
 			probeAgain, delay = time.After(delay), min(delay*5/4, lastProbeDelay)
 		}
-		gates, lookCloser = gates[:0:0], false
+		// Watched gates are cheap and must hold together: an operator may start a rollout after its workload has passed.
+		gates, lookCloser = slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.probe }), false
 		for _, finding := range open {
-			gates = append(gates, finding.Gate)
+			if finding.probe {
+				gates = append(gates, finding.Gate)
+			}
 		}
 		select {
 		case <-view.Changed():

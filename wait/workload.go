@@ -2,6 +2,8 @@ package wait
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,8 +19,37 @@ func rollout(written Applied) Gate {
 		if status := present(live, written); err != nil || status.State != Ready {
 			return status, err
 		}
-		return RolledOut(live), nil
+		status := RolledOut(live)
+		if daemons, isDaemonSet := live.(*appsv1.DaemonSet); isDaemonSet && status.State == Pending {
+			return onReachableNodes(ctx, view, written.Ref, daemons)
+		}
+		return status, nil
 	}}
+}
+
+// onReachableNodes judges a DaemonSet without the pods of nodes that have stopped reporting, or one dead compute would block every change.
+func onReachableNodes(ctx context.Context, view *cluster.View, ref cluster.Ref, daemons *appsv1.DaemonSet) (Status, error) {
+	silent, err := view.List(ctx, cluster.Core("Node", "", ""), func(node metav1.Object) bool {
+		return slices.ContainsFunc(node.(*corev1.Node).Status.Conditions, func(condition corev1.NodeCondition) bool {
+			return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionUnknown
+		})
+	})
+	if err != nil || len(silent) == 0 {
+		return RolledOut(daemons), err
+	}
+	pods, err := view.List(ctx, cluster.Core("Pod", ref.Namespace, ""), func(pod metav1.Object) bool { return metav1.IsControlledBy(pod, daemons) })
+	var lost []string
+	for _, node := range silent {
+		if slices.ContainsFunc(pods, func(pod metav1.Object) bool { return pod.(*corev1.Pod).Spec.NodeName == node.GetName() }) {
+			lost = append(lost, node.GetName())
+		}
+	}
+	reachable := *daemons
+	reachable.Status.DesiredNumberScheduled -= int32(len(lost))
+	if len(lost) == 0 || reachable.Status.DesiredNumberScheduled < 1 || RolledOut(&reachable).State != Ready {
+		return RolledOut(daemons), err
+	}
+	return Status{State: Ready, Reason: "is ready except on unreachable nodes: " + strings.Join(lost, ", ")}, err
 }
 
 // RolledOut judges a Deployment, StatefulSet or DaemonSet.

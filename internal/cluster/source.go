@@ -42,6 +42,8 @@ func (c *Client) sourceOf(key storeKey) source {
 		return sourceFrom(c.Core.BatchV1().Jobs(""))
 	case "pods":
 		return sourceFrom(c.Core.CoreV1().Pods(""))
+	case "nodes":
+		return sourceFrom(c.Core.CoreV1().Nodes())
 	case "namespaces":
 		return sourceFrom(c.Core.CoreV1().Namespaces())
 	case "endpointslices.discovery.k8s.io":

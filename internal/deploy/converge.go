@@ -3,12 +3,11 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/hashicorp/go-multierror"
+
 	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
@@ -49,7 +48,7 @@ func (e *Engine) converge(ctx context.Context, names []string, how mode) error {
 		return err
 	}
 	if !how.back {
-		if err := e.checkDeclaredVersions(names); err != nil {
+		if err := multierror.Append(e.checkChoices(names), e.checkDeclaredVersions(names)).ErrorOrNil(); err != nil {
 			return err
 		}
 	}
@@ -108,6 +107,9 @@ func (r *stageRun) run(ctx context.Context) error {
 	}
 	r.abort(&failure, err)
 	r.finishing.Wait()
+	if failure.err == nil && !r.back {
+		failure.err = r.pruneDroppedSteps(ctx)
+	}
 	if failure.err != nil {
 		return errors.Join(failure.err, r.noteFailure(ctx))
 	}
@@ -210,60 +212,4 @@ func (r *stageRun) step(ctx context.Context, step spec.Step, checked map[string]
 	}
 	r.finishing.Go(func() { r.abort(failure, work.end(ctx, finish(ctx))) })
 	return nil
-}
-
-// update changes the stage's record, and stores it if store is set.
-func (r *stageRun) update(ctx context.Context, store bool, change func(*stageRecord)) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	change(&r.record)
-	if !store {
-		return nil
-	}
-	r.record.Name, r.record.Needs, r.record.Uses, r.record.Removed = r.stage.Name, r.graph.Stage(r.stage.Name).AllNeeds(), r.stage.Uses, false
-	r.record.Outputs = r.outputs.Of(r.stage.Name)
-	return r.records.save(ctx, r.record)
-}
-
-func (r *stageRun) noteReady(ctx context.Context) error {
-	for _, step := range r.record.Steps {
-		if len(step.Inventory) > 0 && !slices.ContainsFunc(r.stage.Steps, func(wanted spec.Step) bool { return wanted.Name == step.Name }) {
-			r.task.Report(stages.Notice, fmt.Sprintf("its part %s is no longer in the config and was left running: stackctl down %s removes it with the stage", step.Name, r.stage.Name))
-		}
-	}
-	stored := r.records.get(r.stage.Name)
-	edges := r.graph.Stage(r.stage.Name)
-	same := stored.Ready && slices.Equal(stored.Needs, edges.AllNeeds()) && slices.Equal(stored.Uses, edges.Uses) &&
-		slices.EqualFunc(stored.Steps, r.record.Steps, func(a, b stepRecord) bool { return a.Digest == b.Digest && a.Inputs == b.Inputs && a.Open == b.Open })
-	return r.update(ctx, !same, func(record *stageRecord) { record.Ready, record.Installed = true, true })
-}
-
-// noteFailure stores how far the stage got, if it wrote anything.
-func (r *stageRun) noteFailure(ctx context.Context) error {
-	if stored := r.records.get(r.stage.Name); !stored.present() || stored.Ready {
-		return nil
-	}
-	ctx, cancel := r.tidyUp(ctx)
-	defer cancel()
-	// The record of intent already lets the next run carry on, so a cluster that is gone adds no second error.
-	if err := r.update(ctx, true, func(*stageRecord) {}); ctx.Err() == nil && !errors.Is(err, cluster.ErrLeaseLost) {
-		return err
-	}
-	return nil
-}
-
-// Leaving a clean state may take tidyLimit, but only stopLimit once the run has been stopped.
-const tidyLimit, stopLimit = 20 * time.Second, 1200 * time.Millisecond
-
-// tidyUp returns a short context for leaving a clean state after ctx has ended.
-func (r *stageRun) tidyUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyLimit)
-	go func() {
-		select {
-		case <-r.stopped:
-			time.AfterFunc(stopLimit, cancel)
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, cancel
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -110,4 +111,24 @@ func (e *Engine) instancesOf(ctx context.Context, entries manifests.Inventory) (
 		}
 	}
 	return instances, nil
+}
+
+// volumesReleased returns gates for the volumes that go with doomed claims: their provisioner must not be removed before them.
+func (e *Engine) volumesReleased(ctx context.Context, doomed manifests.Inventory) (gates []wait.Gate, err error) {
+	claims := slices.DeleteFunc(slices.Clone(doomed), func(entry manifests.Entry) bool { return !entry.Is("PersistentVolumeClaim") }).ByKey()
+	// After an earlier down the provisioner may be gone already.
+	if len(claims) == 0 || slices.ContainsFunc(e.records.names(), func(name string) bool { return e.records.get(name).Removed }) {
+		return nil, nil
+	}
+	volumes, err := e.client.Core.CoreV1().PersistentVolumes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, volume := range volumes.Items {
+		claim := volume.Spec.ClaimRef
+		if claim != nil && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete && claims[cluster.Core("PersistentVolumeClaim", claim.Namespace, claim.Name).Key()].UID == claim.UID {
+			gates = append(gates, wait.Gone(cluster.Core("PersistentVolume", "", volume.Name), volume.UID))
+		}
+	}
+	return gates, nil
 }

@@ -1,9 +1,7 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,94 +13,10 @@ import (
 	"github.com/stackctl/stackctl/stages"
 )
 
-// Removal is what down would do.
-type Removal struct {
-	// Stages are in the order of removal.
-	Stages []string
-	// Lost lists, by stage, the data that would be deleted.
-	Lost map[string][]cluster.Ref
-
-	// Secrets says that the stored secrets would be deleted too, since no stage would be left.
-	Secrets bool
-
-	graph      *stages.Graph
-	deleteData bool
-}
-
-func isData(entry manifests.Entry) bool { return manifests.HoldsData(entry.Ref) || entry.Is("Secret") }
-
-// PlanRemoval chooses the named stages, or all, from the cluster's records rather than the config.
-// It refuses to take a stage from under another.
-func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData bool) (*Removal, error) {
-	recorded := e.records.names()
-	if err := e.checkNames(names, slices.Concat(recorded, e.Names())); err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		names = recorded
-	}
-	chosen, known := setOf(names), setOf(recorded)
-	unknown := func(name string) bool { return !known[name] }
-	var nodes []stages.Stage
-	for _, name := range recorded {
-		record := e.records.get(name)
-		node := stages.Stage{
-			Name: name, Timeout: cmp.Or(e.Config.Stages[name].Timeout, e.Timeout, DefaultTimeout),
-			Needs: slices.DeleteFunc(slices.Clone(record.Needs), unknown), Uses: slices.DeleteFunc(slices.Clone(record.Uses), unknown),
-		}
-		if needed := slices.DeleteFunc(node.Edges(), func(other string) bool { return !chosen[other] }); !chosen[name] && record.present() && len(needed) > 0 {
-			return nil, fmt.Errorf("%s is still needed by %s: name both, or remove %[2]s first", listOf(needed), name)
-		}
-		nodes = append(nodes, node)
-	}
-	graph, err := stages.New(nodes)
-	if err != nil {
-		return nil, err
-	}
-	removal := &Removal{graph: graph.Only(chosen).Reversed(), deleteData: deleteData, Lost: map[string][]cluster.Ref{}}
-	removal.Secrets = deleteData && len(removal.graph.Stages()) == len(recorded)
-	for _, stage := range removal.graph.Stages() {
-		removal.Stages = append(removal.Stages, stage.Name)
-		if !deleteData {
-			continue
-		}
-		doomed, err := e.doomed(ctx, e.records.get(stage.Name), true)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range doomed {
-			if isData(entry) || entry.Custom() {
-				removal.Lost[stage.Name] = append(removal.Lost[stage.Name], entry.Ref)
-			}
-		}
-	}
-	return removal, nil
-}
-
-// doomed lists the live objects that removing a stage deletes.
-func (e *Engine) doomed(ctx context.Context, record stageRecord, deleteData bool) (manifests.Inventory, error) {
-	doomed, err := manifests.Existing(ctx, e.client, record.owned(), func(entry manifests.Entry, live metav1.Object) bool {
-		shared := func(other manifests.Entry) bool {
-			return sameObject(entry.Ref)(other) || entry.Is("Namespace") && other.Namespace == entry.Name
-		}
-		return (deleteData || !isData(entry) && !charts.AsksToBeKept(live.GetAnnotations())) && e.records.ownerOf(shared, record.Name, "") == ""
-	})
-	if err != nil || !deleteData {
-		return doomed, err
-	}
-	instances, err := e.instancesOf(ctx, doomed)
-	if err != nil {
-		return nil, err
-	}
-	doomed = append(doomed, instances.Without(doomed)...)
-	data, err := e.dataBehind(ctx, doomed)
-	return append(doomed, data.Without(doomed)...), err
-}
-
 // Down removes stages, each after those that depend on it.
 func (e *Engine) Down(ctx context.Context, removal *Removal) error {
 	err := stages.Run(ctx, removal.graph, e.runOptions(), func(ctx context.Context, task *stages.Task) error {
-		return e.remove(ctx, task, removal.deleteData)
+		return e.remove(ctx, task, removal)
 	})
 	if err != nil || !removal.Secrets {
 		return err
@@ -116,14 +30,14 @@ func (e *Engine) Down(ctx context.Context, removal *Removal) error {
 	return nil
 }
 
-func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool) error {
-	record := e.records.get(task.Name)
+func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal) error {
+	record, deleteData := e.records.get(task.Name), removal.deleteData
 	if record.Removed && !deleteData {
 		return nil
 	}
 	task.Report(stages.Applying, "removing")
 	e.closeSteps(ctx, task, record)
-	doomed, err := e.doomed(ctx, record, deleteData)
+	doomed, err := e.doomed(ctx, record, removal)
 	if err != nil {
 		return err
 	}
@@ -143,7 +57,8 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 	}
 	writer := e.writer(task, e.awaitFor(task, false))
 	var afterwards []charts.Hook
-	if deleteData {
+	keysStay := len(e.keysThatStay(record.Name, removal)) > 0
+	if deleteData && !keysStay {
 		// Delete hooks run only where data may go: Keystone's wipes the stored credentials.
 		err := e.eachRelease(ctx, record, func(store charts.Store) error {
 			before, after, err := store.DeleteHooks(ctx)
@@ -160,7 +75,14 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 	if err := e.eachRelease(ctx, record, func(store charts.Store) error { return store.Forget(ctx) }); err != nil {
 		return err
 	}
-	if err := writer.Remove(ctx, doomed); err != nil {
+	released, err := e.volumesReleased(ctx, doomed)
+	if err == nil {
+		err = writer.Remove(ctx, doomed)
+	}
+	if err == nil {
+		err = writer.Await(ctx, released)
+	}
+	if err != nil {
 		return err
 	}
 	if err := charts.RunAndRemove(ctx, writer, afterwards); err != nil {
@@ -173,14 +95,14 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, deleteData bool)
 			}
 		}
 	}
-	if deleteData {
+	if deleteData && !keysStay {
 		return e.records.forget(ctx, record.Name)
 	}
 	kept, err := manifests.Existing(ctx, e.client, record.owned().Without(doomed), func(manifests.Entry, metav1.Object) bool { return true })
 	if err != nil {
 		return err
 	}
-	return e.records.save(ctx, stageRecord{Name: record.Name, Needs: record.Needs, Uses: record.Uses, Removed: true, Kept: kept})
+	return e.records.save(ctx, stageRecord{Name: record.Name, Needs: record.Needs, Uses: record.Uses, RestsOn: record.RestsOn, Removed: true, Kept: kept})
 }
 
 // closeSteps undoes what a killed run left open, before the record of it goes. A failure must not stop the removal.

@@ -34,6 +34,8 @@ type Options struct {
 	// Adopt takes over objects and releases that stackctl did not make.
 	Adopt          bool
 	AllowDowngrade bool
+	// Reconfigure consents to changing a choice that a stage's data rests on.
+	Reconfigure bool
 	// ChangeDomain consents to a config whose domain is not the cluster's.
 	ChangeDomain bool
 }

@@ -68,6 +68,22 @@ func (e *Engine) checkOwnership(ctx context.Context, names []string) error {
 	return nil
 }
 
+// checkChoices refuses a config that would take a stage away from its data, as a forgotten `profile: ha` would.
+func (e *Engine) checkChoices(names []string) error {
+	var changed []string
+	for _, name := range names {
+		for key, was := range e.records.get(name).RestsOn {
+			if now, stated := e.stages[name].RestsOn[key]; stated && now != was {
+				changed = append(changed, fmt.Sprintf("%s is %s, but was %s", key, now, was))
+			}
+		}
+	}
+	if slices.Sort(changed); len(changed) == 0 || e.Reconfigure {
+		return nil
+	}
+	return fmt.Errorf("the config's %s: existing data rests on that, and stackctl does not move it. Change the config back, or pass --reconfigure", strings.Join(slices.Compact(changed), "; "))
+}
+
 // claim decides whether a step may take over an object that exists but is not in its inventory.
 func (e *Engine) claim(stage spec.Stage, step spec.Step) func(manifests.Object) error {
 	return func(live manifests.Object) error {

@@ -91,12 +91,21 @@ func (e *Engine) inspect(ctx context.Context, stage spec.Stage, health bool) (re
 			report.Health = Healthy
 		}
 	}
+	if err := e.checkChoices([]string{stage.Name}); err != nil {
+		return report, err
+	}
 	for _, step := range stage.Steps {
 		changes, err := e.inspectStep(ctx, stage, step)
 		if err != nil {
 			return report, err
 		}
 		report.Changes = append(report.Changes, changes...)
+	}
+	prunable, _ := droppedSteps(stage, record)
+	for _, step := range prunable {
+		for _, entry := range step.Inventory {
+			report.Changes = append(report.Changes, Change{Verb: string(manifests.Delete), Subject: entry.String()})
+		}
 	}
 	if len(report.Changes) == 0 && record.present() && !record.Ready {
 		report.Changes = append(report.Changes, Change{Verb: "run", Subject: "its gates", Note: "the last run did not finish"})

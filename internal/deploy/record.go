@@ -34,6 +34,7 @@ type stageRecord struct {
 	// Edition counts the runs that changed what the stage wants.
 	Edition int               `json:"edition,omitempty"`
 	Outputs map[string]string `json:"outputs,omitempty"`
+	RestsOn map[string]string `json:"restsOn,omitempty"`
 	Steps   []stepRecord      `json:"steps,omitempty"`
 	// Kept holds data that the stage no longer applies, and that only down --delete-data deletes.
 	Kept manifests.Inventory `json:"kept,omitempty"`

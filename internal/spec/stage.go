@@ -29,6 +29,8 @@ type Stage struct {
 	OnNodes bool
 	// Own marks a stage that the user declared.
 	Own bool
+	// RestsOn holds, by config key, the choices that the stage's data is bound to. Changing one needs consent.
+	RestsOn map[string]string
 	// KeySecrets are filled by Jobs or controllers and cannot be made again: they are exported and never emptied.
 	KeySecrets []SecretRef
 	Steps      []Step

@@ -46,6 +46,7 @@ func Stages(cfg *config.Stack) ([]spec.Stage, error) {
 	for _, name := range Names() {
 		if stage, ok := declared[name]; ok && c.enabled(name) {
 			problems = multierror.Append(problems, c.resolveEdges(&stage))
+			stage.RestsOn = c.restsOn(name)
 			stages = append(stages, stage)
 		}
 	}

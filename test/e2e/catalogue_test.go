@@ -86,6 +86,13 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.OK("rollback", "keystone")
 		cloudWith(site, "")
 		equal(site, "whether all is as before", passwords(site) == original, true)
+	}}, step{"a choice that data rests on changes only with consent", func(site *harness.Site) {
+		site.Write("other.yaml", "{apiVersion: stackctl/v1, kind: Stack, region: Elsewhere, database: {existing: {host: db.example.test, username: root, password: hunter2hunter2}}}")
+		both := []string{"keystone", "-f", "stackctl.yaml", "-f", "other.yaml"}
+		site.WritesNothing(func() {
+			site.Says(site.Fails(append([]string{"up"}, both...)...), "region is Elsewhere, but was RegionOne", "database is db.example.test", "--reconfigure")
+			site.OK(append([]string{"plan", "--reconfigure"}, both...)...)
+		})
 	}}, step{"a Job that pods wait for is put back alone", func(site *harness.Site) {
 		site.Delete(job("openstack", "keystone-db-sync"))
 		equal(site, "what was recreated", recreated(site, func() { site.OK("up", "keystone") }, job("openstack", "keystone-fernet-setup")), "")
@@ -121,6 +128,8 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.OK("up", "keystone")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"down with its data leaves no claim or secret", func(site *harness.Site) {
+		site.OK("down", "keystone", "--delete-data")
+		keystoneKeys(site) // its rows are still in the database
 		site.OK("down", "--delete-data")
 		exists(site, false, api, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
 			cluster.Core("Secret", "openstack", "keystone-fernet-keys"), cluster.CRD("certificates.cert-manager.io"))

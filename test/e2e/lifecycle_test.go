@@ -156,6 +156,8 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		settled(site)
 	}}, step{"deleting data lists it first and needs consent", func(site *harness.Site) {
 		site.Create("{apiVersion: example.test/v1, kind: Ledger, metadata: {name: stray, namespace: default}}")
+		volume, _ := site.Field(ledgerClaim, "spec", "volumeName").(string)
+		defer exists(site, false, cluster.Core("PersistentVolume", "", volume))
 		site.Flags = nil
 		site.WritesNothing(func() {
 			site.Says(site.Fails("down", "--delete-data"), ledgerClaim.String(), ledgerKeys.String(), ledgerCRD.String(), "Ledger default/stray", "--yes")

@@ -90,6 +90,11 @@ func TestCRDsMoveForwardAndAreNeverLost(t *testing.T) {
 		site.Edit(widgetRef("v2", "theirs"), `{"metadata":{"finalizers":null}}`)
 		site.OK("up")
 		settled(site)
+	}}, step{"data whose controller is removed is not left half deleted", func(site *harness.Site) {
+		site.Create(widget("v2", "held", "size: 1"))
+		site.Edit(widgetRef("v2", "held"), `{"metadata":{"finalizers":["example.test/hold"]}}`)
+		site.OK("down")
+		site.WritesNothing(func() { site.Says(site.Fails("down", "--delete-data"), "Widget default/held", "stackctl up shop") })
 	}})
 }
 
@@ -134,6 +139,29 @@ func TestManifestsAndOwnership(t *testing.T) {
 		site.Says(site.Fails("up", "--timeout", "1s"), "default/one", "no condition Ready")
 		site.Edit(widgetRef("v1", "one"), `{"status":{"conditions":[{"type":"Ready","status":"True"}]}}`)
 		site.OK("up")
+	}}, step{"a part that leaves a stage is pruned", func(site *harness.Site) {
+		site.Write("extra/map.yaml", configMap("extra", "1"))
+		ownStages(site, "  extra: {manifests: ./extra}")
+		site.OK("up")
+		writeChart(site, "other", configMap("other", "1"))
+		ownStages(site, "  extra: {chart: ./other}")
+		site.Says(site.OK("plan"), "delete   ConfigMap default/extra")
+		site.OK("up")
+		exists(site, false, cluster.Core("ConfigMap", "default", "extra"))
+	}}, step{"a dead node does not hold a DaemonSet back", func(site *harness.Site) {
+		agent := apps("DaemonSet", "default", "agent")
+		site.Write("agent/agent.yaml", `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent},
+  spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`)
+		ownStages(site, "  agent: {manifests: ./agent}")
+		site.Fails("up", "--timeout", "1s")
+		site.Edit(agent, `{"status":{"observedGeneration":1,"desiredNumberScheduled":2,"updatedNumberScheduled":2,"numberAvailable":1}}`, "status")
+		site.Create(`{apiVersion: v1, kind: Node, metadata: {name: dead}, status: {conditions: [{type: Ready, status: "False"}]}}
+---
+{apiVersion: v1, kind: Pod, spec: {nodeName: dead, containers: [{name: a, image: a}]}, metadata: {name: agent-1, namespace: default,
+  ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: agent, controller: true, uid: ` + site.UID(agent) + `}]}}`)
+		site.Says(site.Fails("status"), "1 of 2 pods ready")
+		site.Edit(cluster.Core("Node", "", "dead"), `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
+		site.Says(site.OK("up"), "except on unreachable nodes: dead")
 	}}, step{"one chart goes into eight namespaces at once", func(site *harness.Site) {
 		writeChart(site, "plain", configMap("where", "{{ .Release.Namespace }}"))
 		stages := ""
