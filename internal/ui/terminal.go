@@ -26,6 +26,6 @@ func muteEcho(terminal *os.File) (restore func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = termios.SetTermios(fd, uint32(settings.Ispeed), uint32(settings.Ospeed), nil, nil, nil, nil, map[termios.L]bool{termios.ECHO: false})
+	err = termios.SetTermios(fd, uint32(settings.Ispeed), uint32(settings.Ospeed), nil, nil, nil, nil, map[termios.L]bool{termios.ECHO: false}) //nolint:unconvert // the speeds are uint64 on macOS
 	return sync.OnceFunc(func() { _ = term.Restore(fd, before) }), err
 }

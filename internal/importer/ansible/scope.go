@@ -118,7 +118,7 @@ func (e *evaluation) text(template string) (any, error) {
 		}
 		switch value.(type) {
 		case string, int:
-			text.WriteString(fmt.Sprint(value))
+			fmt.Fprint(&text, value)
 		default:
 			return nil, fmt.Errorf("it puts %s, which is neither text nor an integer, into text", template[at[4]:at[5]])
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 )
 
 // crictl knows one command, "pull IMAGE", and makes the same CRI call for it as the real program.
@@ -39,7 +40,7 @@ func crictl(args []string) error {
 	if response.Trailer.Get("Grpc-Status") != "0" {
 		return fmt.Errorf("pull %s: %s", image, cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message")))
 	}
-	fmt.Println("pulled", image)
+	_, _ = fmt.Fprintln(os.Stdout, "pulled", image)
 	return nil
 }
 

@@ -50,7 +50,7 @@ func awaitDependencies() error {
 			}
 			path := fmt.Sprintf(pattern, cmp.Or(namespace, os.Getenv("NAMESPACE")), name)
 			for err := check(client, path); err != nil; err = check(client, path) {
-				fmt.Println("waiting:", err)
+				_, _ = fmt.Fprintln(os.Stdout, "waiting:", err)
 				time.Sleep(5 * time.Second)
 			}
 		}
