@@ -33,7 +33,7 @@ func (s *stepRun) apply(ctx context.Context, diff *difference) (finish func(cont
 		if err := s.applyMain(ctx, writer, diff, phases); err != nil {
 			return err
 		}
-		finishHooks, err = diff.hookRunner(writer, "post").Start(ctx, slices.Concat(diff.lostHooks, diff.hooksAt((*charts.Release).After)))
+		finishHooks, err = s.hookRunner(diff.desire, writer, "post").Start(ctx, slices.Concat(diff.lostHooks, diff.hooksAt((*charts.Release).After)))
 		return err
 	})
 	if err != nil {
@@ -91,7 +91,7 @@ func (s *stepRun) applyMain(ctx context.Context, writer manifests.Writer, diff *
 	if err := s.saveRevision(ctx, diff); err != nil {
 		return err
 	}
-	finishHooks, err := diff.hookRunner(writer, "pre").Start(ctx, diff.hooksAt((*charts.Release).Before))
+	finishHooks, err := s.hookRunner(diff.desire, writer, "pre").Start(ctx, diff.hooksAt((*charts.Release).Before))
 	if err == nil {
 		err = finishHooks(ctx, writer)
 	}
@@ -147,10 +147,10 @@ func (d *desire) hooksAt(phase func(*charts.Release, charts.Action) []charts.Hoo
 	return phase(d.release, d.decision.Action)
 }
 
-func (d *desire) hookRunner(writer manifests.Writer, phase string) charts.HookRunner {
+func (e *Engine) hookRunner(d *desire, writer manifests.Writer, phase string) charts.HookRunner {
 	return charts.HookRunner{
 		Writer: writer, Run: fmt.Sprintf("%s-%s.%d.%.8s", phase, d.decision.Action, d.decision.Revision, d.digest),
-		SideBySide: d.step.Chart != nil && d.step.Chart.SelfOrderedHooks,
+		SideBySide: d.step.Chart != nil && d.step.Chart.SelfOrderedHooks && !e.cramped,
 	}
 }
 

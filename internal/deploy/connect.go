@@ -111,6 +111,7 @@ func (e *Engine) Load(ctx context.Context) error {
 		}
 	}
 	e.facts.Nodes = e.rolesOf(nodes.Items)
+	e.cramped = podRoom(nodes.Items, e.facts.Nodes) < roomToOverlap
 	return nil
 }
 

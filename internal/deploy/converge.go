@@ -166,6 +166,11 @@ func (r *stageRun) check(ctx context.Context) (map[string]*difference, error) {
 			return nil, err
 		}
 	}
+	if r.cramped && !r.stage.Own && !r.record.Installed {
+		if err := r.task.AwaitUsed(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if !r.record.Installed && !r.cloud.imported {
 		return checked, nil
 	}

@@ -61,6 +61,8 @@ type Engine struct {
 	secrets *secrets.Store
 	facts   spec.Facts
 	outputs *stages.Outputs
+	// cramped says that the controllers have too little room for all stages' pods to wait at once.
+	cramped bool
 	records *records
 
 	rendering  chan struct{} // bounds the memory that rendering takes

@@ -89,3 +89,17 @@ func (e *Engine) rolesOf(live []corev1.Node) []spec.Node {
 func reserves(taint corev1.Taint) bool {
 	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !strings.HasPrefix(taint.Key, "node.cilium.io/")
 }
+
+// roomToOverlap is above the pods that the whole stack has when every stage and hook starts at once.
+// With less, pods that only wait can fill the nodes and shut out the Jobs that they wait for.
+const roomToOverlap = 220
+
+// podRoom adds up how many pods the controllers may run. Both lists are in the same order.
+func podRoom(live []corev1.Node, roles []spec.Node) (room int64) {
+	for i, node := range live {
+		if roles[i].Controller {
+			room += node.Status.Allocatable.Pods().Value()
+		}
+	}
+	return room
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,11 +12,12 @@ import (
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
-func cloudWith(site *harness.Site, stages string) {
-	site.Config("profile: aio\ndomain: cloud.example.test\nstorage: {ceph: {devices: [/dev/vdb]}}\nstages: {" + stages + "}")
+func cloudWith(site *harness.Site, settings string) {
+	site.Config("profile: aio\ndomain: cloud.example.test\nstorage: {ceph: {devices: [/dev/vdb]}}\nstages: {" + settings + "}")
 }
 
 func cloudSite(t *testing.T) *harness.Site { return withCatalogue(newSite(t, sandbox.Options{})) }
@@ -193,6 +195,17 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
 		settled(site, "cluster-api")
 	}})
+}
+
+func TestOnACrampedNodeAChartWaitsForWhatItUses(t *testing.T) {
+	site := withCatalogue(newSite(t, sandbox.Options{MaxPods: 110}))
+	var order []string
+	for line := range strings.Lines(site.OK("up", "keystone", "-o", "json").Stdout) {
+		var event stages.Event
+		site.Check(json.Unmarshal([]byte(line), &event))
+		order = append(order, event.Stage+" "+string(event.Type))
+	}
+	equal(site, "whether Keystone waited for the database", slices.Index(order, "percona ready") < slices.Index(order, "keystone applying"), true)
 }
 
 func TestStandInsAreOnlyForASandbox(t *testing.T) {
