@@ -96,7 +96,7 @@ func (b *bench) reaction(ctx context.Context) error {
 			}
 			time.Sleep(50 * time.Millisecond)
 			released = append(released, time.Now())
-			signal := cluster.Write{Ref: cluster.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: []byte("{apiVersion: v1, kind: ConfigMap}")}
+			signal := cluster.Write{Ref: cluster.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: go%d}}", i)}
 			if _, err := r.client.Send(ctx, signal); err != nil {
 				return err
 			}
