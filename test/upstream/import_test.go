@@ -82,7 +82,8 @@ func keepsakes(t *testing.T, site *harness.Site) map[string]string {
 	for _, secret := range secrets.Items {
 		settings := secret.Type == "helm.sh/release.v1" || strings.HasSuffix(secret.Name, "-etc")
 		for key, value := range secret.Data {
-			if !settings {
+			// A chart's default password, here of a test user that is never created, is replaced on purpose.
+			if !settings && string(value) != "password" {
 				kept[secret.Namespace+"/"+secret.Name+" "+key] = string(value)
 			}
 		}
