@@ -30,9 +30,10 @@ type guest struct {
 }
 
 // Under emulation the kernel would fall back on the HPET, which makes each reading of the clock cost a device access,
-// and random addresses would have qemu translate each program anew.
+// and random addresses would have qemu translate each program anew. Overstating the counter's frequency slows the guest's
+// clock about threefold: on a busy host, Kubernetes would otherwise do nothing but time out and retry.
 const kernelOptions = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 tsc=reliable clocksource=tsc norandmaps nokaslr " +
-	"mitigations=off init_on_alloc=0 audit=0 nowatchdog"
+	"tsc_early_khz=8000000 mitigations=off init_on_alloc=0 audit=0 nowatchdog"
 
 // inCache is a path in the folder that guest/build.sh filled.
 func inCache(parts ...string) string {
@@ -62,7 +63,10 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 		"-device", fmt.Sprintf("virtio-net-pci,netdev=cable,mac=52:54:00:77:00:%02d", number),
 	}
 	if resume {
-		arguments = append(arguments, "-loadvm", "last")
+		// A run that was killed has left only its disk, which boots as after a power cut.
+		if snapshots, err := exec.Command("qemu-img", "snapshot", "-l", g.file(".qcow2")).Output(); err == nil && len(snapshots) > 0 {
+			arguments = append(arguments, "-loadvm", "last")
+		}
 	} else {
 		must(t, os.MkdirAll(inCache("run"), 0o700))
 		output, err := exec.Command("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", inCache("system", "disk.raw"), g.file(".qcow2")).CombinedOutput()

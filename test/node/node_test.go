@@ -5,6 +5,7 @@
 package node_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -60,6 +61,9 @@ func (s scenario) deliver(t *testing.T, resume bool) {
 		s.write(t, "config/"+name, readFile(t, "testdata/"+name))
 	}
 	if resume {
+		if s.run(t, "ls "+kubeconfig+" || true") != "" {
+			s.awaitNode(t, s.name)
+		}
 		return
 	}
 	dir, err := source.DefaultDir()
@@ -86,8 +90,11 @@ func (s scenario) deliver(t *testing.T, resume bool) {
 }
 
 func (s scenario) install(t *testing.T, binary string) {
-	s.write(t, "stackctl", readFile(t, inCache(binary)))
-	s.run(t, "chmod +x stackctl")
+	content := readFile(t, inCache(binary))
+	if stamp := fmt.Sprintf("%x", sha256.Sum256([]byte(content))); s.run(t, "cat stackctl.sha256 || true") != stamp {
+		s.write(t, "stackctl", content)
+		s.run(t, "chmod +x stackctl\necho "+stamp+" >stackctl.sha256")
+	}
 }
 
 const firstNode = "nodes:\n  - {name: node1, address: 192.168.77.1, local: true}\n"

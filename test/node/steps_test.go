@@ -142,7 +142,7 @@ func (s scenario) secondGuestJoinsOverSSH(t *testing.T) {
 	defer s.write(t, "config/nodes.yaml", firstNode)
 
 	// As a fresh machine's own updates do, something holds apt's lock at first.
-	second.run(t, `systemd-run --quiet perl -e 'open(F, ">", "/var/lib/apt/lists/lock") && fcntl(F, 6, $lock = pack("sx30", 1)) or die; sleep 45'`)
+	second.run(t, `systemd-run --quiet perl -e 'open(F, ">", "/var/lib/apt/lists/lock") && fcntl(F, 6, $lock = pack("sx30", 1)) or die; sleep 20'`)
 	s.succeed(t, "up --yes"+configs)
 	labels := s.awaitNode(t, second.name).Labels
 	if labels["openstack-compute-node"] != "enabled" || labels["openstack-control-plane"] != "" {
