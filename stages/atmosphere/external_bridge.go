@@ -3,24 +3,17 @@ package atmosphere
 import (
 	_ "embed"
 	"encoding/json"
-	"fmt"
-	"net/netip"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
 )
 
 // externalBridge carries the provider networks.
 const externalBridge = "br-ex"
 
-var (
-	//go:embed scripts/gateway.sh
-	gatewayScript string
-	//go:embed scripts/interface-guard.sh
-	interfaceGuardScript string
-)
+//go:embed scripts/interface-guard.sh
+var interfaceGuardScript string
 
 // externalBridgeValues are the flat values that attach the external interface, if there is one.
 func (c *catalogue) externalBridgeValues() config.Values {
@@ -43,29 +36,6 @@ func (c *catalogue) interfaceGuard(workload string) []config.Patch {
 	// Text, lists and maps always encode.
 	patch, _ := json.Marshal([]config.Values{{"op": "add", "path": "/spec/template/spec/initContainers/0", "value": guard}})
 	return []config.Patch{{Target: workloadTarget(workload), Patch: string(patch)}}
-}
-
-// gatewaySteps make the node the router of the external network when no interface leads to a real one.
-// Open vSwitch forgets its bridges at a reboot, so a pod keeps the address and the NAT rule in place.
-func (c *catalogue) gatewaySteps() []spec.Step {
-	if c.cfg.Network.Gateway == "" {
-		return nil
-	}
-	return []spec.Step{openStackObjects("gateway", func(*spec.Env) ([]*unstructured.Unstructured, error) {
-		gateway, err := netip.ParsePrefix(c.cfg.Network.Gateway)
-		if err != nil {
-			return nil, fmt.Errorf("network.gateway: %w", err)
-		}
-		router := c.scriptContainer("gateway", gatewayScript,
-			config.Values{"name": "BRIDGE", "value": externalBridge},
-			config.Values{"name": "GATEWAY", "value": gateway.String()},
-			config.Values{"name": "NETWORK", "value": gateway.Masked().String()})
-		router["securityContext"] = nested(config.Values{"runAsUser": int64(0), "capabilities.add": []any{"NET_ADMIN", "NET_RAW"}})
-		router["readinessProbe"] = nested(config.Values{"exec.command": []any{"test", "-e", "/tmp/ready"}, "periodSeconds": int64(5)})
-		return []*unstructured.Unstructured{componentWorkload("DaemonSet", "neutron", "external-gateway", config.Values{
-			"hostNetwork": true, "automountServiceAccountToken": false, "containers": []any{router},
-		})}, nil
-	})}
 }
 
 // scriptContainer runs a shell script in Neutron's image, which every network node holds, with its network tools.

@@ -1,29 +1,42 @@
-# Keeps the address GATEWAY on BRIDGE, and NAT for NETWORK, until it is stopped.
+# Keeps the address GATEWAY on BRIDGE, and NAT for NETWORK, until it is stopped. It keeps guests out of
+# SERVICE_RANGES and POD_RANGES, but for queries to RESOLVER if there is one.
 set -u
 
-# each_rule calls its argument with the table, the chain and the rest of every rule.
+# each_rule calls its argument with -A or -I, the table, the chain and the rest of every rule.
+# The raw table sees a packet before kube-proxy translates it, and a reply to a pod while it is still addressed to the node.
 each_rule() {
-	"$1" nat POSTROUTING -s "$NETWORK" ! -d "$NETWORK" -j MASQUERADE &&
-		"$1" filter FORWARD -i "$BRIDGE" -s "$NETWORK" -j ACCEPT &&
-		"$1" filter FORWARD -o "$BRIDGE" -d "$NETWORK" -j ACCEPT
+	for range in $SERVICE_RANGES; do
+		"$1" -A raw PREROUTING -i "$BRIDGE" -d "$range" -j DROP || return
+	done
+	for range in $POD_RANGES; do
+		# A wide range may cover the node's own address, which serves the public endpoints.
+		"$1" -A raw PREROUTING -i "$BRIDGE" -d "$range" -m addrtype ! --dst-type LOCAL -j DROP || return
+	done
+	for protocol in ${RESOLVER:+udp tcp}; do
+		"$1" -I raw PREROUTING -i "$BRIDGE" -d "$RESOLVER" -p "$protocol" --dport 53 -j ACCEPT || return
+	done
+	"$1" -A nat POSTROUTING -s "$NETWORK" ! -d "$NETWORK" -j MASQUERADE &&
+		"$1" -A filter FORWARD -i "$BRIDGE" -s "$NETWORK" -j ACCEPT &&
+		"$1" -A filter FORWARD -o "$BRIDGE" -d "$NETWORK" -j ACCEPT
 }
 
 add_rule() {
-	table=$1
-	shift
-	iptables -w -t "$table" -C "$@" 2>/dev/null || iptables -w -t "$table" -A "$@"
+	where=$1 table=$2
+	shift 2
+	iptables -w -t "$table" -C "$@" 2>/dev/null || iptables -w -t "$table" "$where" "$@"
 }
 
 delete_rule() {
-	table=$1
-	shift
+	table=$2
+	shift 2
 	iptables -w -t "$table" -D "$@" || true
 }
 
-trap 'each_rule delete_rule; ip address del "$GATEWAY" dev "$BRIDGE"; exit 0' TERM
+# The address comes last and goes first, so guests never have a router without the rules.
+trap 'ip address del "$GATEWAY" dev "$BRIDGE"; each_rule delete_rule; exit 0' TERM
 
 while true; do
-	if ip address replace "$GATEWAY" dev "$BRIDGE" && ip link set "$BRIDGE" up && each_rule add_rule; then
+	if each_rule add_rule && ip address replace "$GATEWAY" dev "$BRIDGE" && ip link set "$BRIDGE" up; then
 		touch /tmp/ready
 	else
 		rm -f /tmp/ready
