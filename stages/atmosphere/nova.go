@@ -1,7 +1,7 @@
 package atmosphere
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 
@@ -27,22 +27,39 @@ func (c *catalogue) nova() service {
 }
 
 func (c *catalogue) novaValues(env *spec.Env) (config.Values, error) {
+	emulated, err := c.emulated(env)
+	if err != nil {
+		return nil, err
+	}
 	private, public := env.Secrets.SSHKey("nova_ssh_key")
 	values := c.hypervisorValues()
 	values["network.ssh.private_key"] = strings.TrimSpace(private) + "\n" // OpenSSH refuses a key without it
 	values["network.ssh.public_key"] = strings.TrimSpace(public)
 	values["conf.nova.neutron.metadata_proxy_shared_secret"] = metadataSecret(env)
-	if c.emulated(env) {
+	if emulated {
 		values["conf.nova.libvirt.virt_type"] = "qemu"
 		values["conf.nova.libvirt.cpu_mode"] = "none" // an emulator has no host processor to copy
 	}
 	return nested(values), nil
 }
 
-// emulated says whether guests run without KVM: by the user's choice, or else because a compute node has none.
-func (c *catalogue) emulated(env *spec.Env) bool {
+// emulated says whether guests run without KVM: by the user's choice, or else because no compute node has it.
+func (c *catalogue) emulated(env *spec.Env) (bool, error) {
 	if choice := c.cfg.Host.Hypervisor; choice != "" {
-		return choice == config.HypervisorQEMU
+		return choice == config.HypervisorQEMU, nil
 	}
-	return slices.ContainsFunc(env.Facts.Nodes, func(node spec.Node) bool { return node.Compute && node.NoKVM })
+	var without []string
+	someHaveKVM := false
+	for _, node := range env.Facts.Nodes {
+		if node.Compute && node.NoKVM {
+			without = append(without, node.Name)
+		} else if node.Compute {
+			someHaveKVM = true
+		}
+	}
+	if someHaveKVM && len(without) > 0 {
+		return false, fmt.Errorf("some compute nodes have KVM, but not %s: turn on virtualisation there and remove the node label %s, "+
+			"or set host.hypervisor to qemu to emulate on every node", strings.Join(without, ", "), spec.NoKVMLabel)
+	}
+	return len(without) > 0, nil
 }

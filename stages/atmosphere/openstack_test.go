@@ -164,6 +164,16 @@ func TestGuestsAreEmulatedOnlyByChoiceOrForWantOfKVM(t *testing.T) {
 	}
 }
 
+func TestComputeNodesWithAndWithoutKVMNeedAChoice(t *testing.T) {
+	for settings, refused := range map[string]bool{"": true, "host: {hypervisor: qemu}": false, "host: {hypervisor: kvm}": false} {
+		layer := layerOf(t, oneNodeCloud+settings)
+		layer.env.Facts.Nodes = []spec.Node{{Name: "fast", Compute: true}, {Name: "slow", Compute: true, NoKVM: true}}
+		if _, err := layer.values("nova"); (err != nil) != refused || refused && !strings.Contains(err.Error(), "but not slow:") {
+			t.Errorf("%q gives %v", settings, err)
+		}
+	}
+}
+
 func TestCinderWithoutCephNeedsABackend(t *testing.T) {
 	if _, err := layerOf(t, cephlessCloud+"stages: {cinder: {enabled: true}}").values("cinder"); err == nil {
 		t.Error("Cinder was configured with nowhere to keep volumes")
