@@ -125,6 +125,9 @@ func (e *Engine) compare(ctx context.Context, d *desire, renew bool) (*differenc
 	if diff.changes, err = manifests.Compare(ctx, e.client, set); err != nil {
 		return nil, err
 	}
+	if err := e.checkChanges(diff); err != nil {
+		return nil, err
+	}
 	if err := e.findLostHooks(ctx, diff); err != nil {
 		return nil, err
 	}

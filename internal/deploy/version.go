@@ -41,3 +41,16 @@ func (e *Engine) checkVersion(step spec.Step, installed, wanted string) error {
 	}
 	return nil
 }
+
+// checkChanges lets a step judge its updates by the live objects, which know more than the records.
+func (e *Engine) checkChanges(diff *difference) error {
+	for _, change := range diff.changes {
+		if diff.step.CheckChange == nil || change.Verb != manifests.Update || change.Live == nil {
+			continue
+		}
+		if err := diff.step.CheckChange(change.Live, change.Wanted, e.AllowDowngrade); err != nil {
+			return manifests.Refuse("%s: %w", change, err)
+		}
+	}
+	return nil
+}

@@ -66,6 +66,8 @@ type Step struct {
 	Version string
 	// CheckUpgrade refuses an unsupported jump from the installed Version. Downgrades are always refused.
 	CheckUpgrade func(from string) error
+	// CheckChange refuses an update of a live object before any write, also in a plan, a takeover or a rollback.
+	CheckChange func(live, wanted *unstructured.Unstructured, allowDowngrade bool) error
 	// Before runs only when the step is about to change something.
 	Before Func
 	// After undoes Before once the step's gates have passed or failed, or on the next run after a kill.

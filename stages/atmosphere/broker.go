@@ -43,6 +43,7 @@ func (c *catalogue) brokerSteps(service string) []spec.Step {
 		// The cluster stays available while its old pod runs.
 		wait.Exists("statefulsets.apps", openStackNamespace, brokerName(service)+"-server"),
 	}
+	c.guardData(&cluster, rabbitMQServer())
 	cluster.Before = func(ctx context.Context, env *spec.Env) error {
 		return enableFeatureFlags(ctx, env, brokerName(service)+"-server-0", c.image("rabbitmq_server"))
 	}

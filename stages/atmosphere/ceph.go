@@ -81,6 +81,7 @@ func (c *catalogue) ownCephStep() spec.Step {
 		valueAt("cephClusterSpec.storage.devices", devices),
 		valuesIf(own.Network != "", valueAt("cephClusterSpec.network.addressRanges.public", anyList(own.Network))),
 	)
+	c.guardData(&step, cephServer())
 	step.Patches = holdingData("CephCluster") // the monitors' keys are deleted with it
 	step.Wait = []wait.Target{
 		wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Ready"),

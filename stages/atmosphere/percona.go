@@ -22,7 +22,7 @@ func (c *catalogue) perconaStage() spec.Stage {
 	cluster.Wait = []wait.Target{
 		wait.Field("perconaxtradbclusters.pxc.percona.com", openStackNamespace, perconaCluster, "status.state", "ready"),
 	}
-	cluster.Version = leadingNumbers(parseImage(c.image("percona_xtradb_cluster")).tag, 3)
+	c.guardData(&cluster, perconaServer())
 	return spec.Stage{
 		Name: "percona", Summary: "MySQL cluster behind HAProxy",
 		// The operator asks cert-manager for the cluster's certificates whenever it finds its CRDs.
