@@ -73,7 +73,13 @@ func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
 		if err := a.confirm(ctx, question); err != nil {
 			return err
 		}
-		return a.follow(ctx, func(ctx context.Context) error { return a.engine.Down(ctx, removal) })
+		if err := a.follow(ctx, func(ctx context.Context) error { return a.engine.Down(ctx, removal) }); err != nil {
+			return err
+		}
+		for _, remains := range removal.Remains {
+			a.say("%s", remains)
+		}
+		return nil
 	})
 }
 

@@ -21,6 +21,8 @@ type Removal struct {
 	Stages []string
 	// Lost lists, by stage, the data that would be deleted.
 	Lost map[string][]cluster.Ref
+	// Remains tells what data would be left on the nodes all the same.
+	Remains []string
 
 	// Secrets says that the stored secrets would be deleted too, since no stage would be left.
 	Secrets bool
@@ -65,6 +67,9 @@ func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData boo
 		removal.Stages = append(removal.Stages, stage.Name)
 		if !deleteData {
 			continue
+		}
+		if remains := e.stages[stage.Name].Remains; remains != "" {
+			removal.Remains = append(removal.Remains, remains)
 		}
 		doomed, err := e.doomed(ctx, e.records.get(stage.Name), removal)
 		if err == nil {

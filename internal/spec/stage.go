@@ -33,7 +33,9 @@ type Stage struct {
 	RestsOn map[string]string
 	// KeySecrets are filled by Jobs or controllers and cannot be made again: they are exported and never emptied.
 	KeySecrets []SecretRef
-	Steps      []Step
+	// Remains tells what of its data down --delete-data cannot reach, and how to remove that.
+	Remains string
+	Steps   []Step
 }
 
 // SecretRef names a Secret.

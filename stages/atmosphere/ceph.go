@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,6 +33,7 @@ func (c *catalogue) cephStage() spec.Stage {
 	case c.cfg.Storage.Ceph != nil:
 		stage.Needs, stage.Estimate = []string{"rook-ceph"}, 150*time.Second
 		stage.KeySecrets = []spec.SecretRef{{Namespace: openStackNamespace, Name: rookSecret}}
+		stage.Remains = cephRemains(c.cfg.Storage.Ceph.Devices)
 		stage.Steps = []spec.Step{c.ownCephStep(), publishStep("ceph", "Ceph's FSID and monitors", readRookIdentity)}
 	case existing != nil && c.enabled("rook-ceph"):
 		stage.Needs, stage.Estimate = []string{"rook-ceph"}, 30*time.Second
@@ -39,6 +41,19 @@ func (c *catalogue) cephStage() spec.Stage {
 	}
 	stage.Steps = append(stage.Steps, builtStep("client", openStackNamespace, c.cephClientObjects), c.cephConfigStep())
 	return stage
+}
+
+// cephRemains leaves the wiping to the user: Rook skips a listed device that holds other data, so the list is no proof.
+func cephRemains(devices []string) string {
+	text := "Ceph's data is still on the nodes, and no new Ceph starts until it is gone. As root on each node:\n  rm -rf /var/lib/rook\n" +
+		"and, for each device that \"lsblk --fs\" shows there as ceph_bluestore:"
+	for _, device := range devices {
+		if !strings.HasPrefix(device, "/") {
+			device = "/dev/" + device
+		}
+		text += "\n  blkdiscard --force --zeroout " + shellescape.Quote(device)
+	}
+	return text
 }
 
 // cephPool is the spec of a replicated pool. Rook's cluster on one node has one copy of everything.

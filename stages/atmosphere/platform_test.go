@@ -152,3 +152,15 @@ func TestAPrivateACMEServersRootIsTrustedByTheIssuerAndThePods(t *testing.T) {
 		t.Error("the bundle lacks the server's root or the public ones")
 	}
 }
+
+func TestOnlyRooksOwnCephSaysWhatDownLeavesOnTheNodes(t *testing.T) {
+	remains := layerOf(t, "profile: aio\nstorage: {ceph: {devices: [/dev/vdb, /dev/vdc]}}").stages["ceph"].Remains
+	for _, want := range []string{"rm -rf /var/lib/rook\n", "--zeroout /dev/vdb\n", "--zeroout /dev/vdc"} {
+		if !strings.Contains(remains, want) {
+			t.Errorf("%q is not in\n%s", want, remains)
+		}
+	}
+	if remains := layerOf(t, "profile: aio\n"+existingStorage).stages["ceph"].Remains; remains != "" {
+		t.Errorf("of someone else's Ceph it says %s", remains)
+	}
+}
