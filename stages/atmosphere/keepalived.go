@@ -12,22 +12,20 @@ import (
 	"github.com/stackctl/stackctl/internal/spec"
 )
 
-// Every controller starts as an equal backup, so one that returns does not take the address back.
-const keepalivedConfig = `vrrp_instance VI_1 {
-  state BACKUP
-  nopreempt
-  priority 150
-  interface %[1]s
-  virtual_router_id %[2]d
-  authentication {
-    auth_type PASS
-    auth_pass %[3]s
-  }
-  virtual_ipaddress {
-    %[4]s dev %[1]s
-  }
+// vrrpInstance is keepalived's configuration. Every controller starts as an equal backup, so one that returns does
+// not take the address back. The numbers and the password are what a peer that Atmosphere started expects.
+func vrrpInstance(network config.Network, password string) string {
+	block := func(name string, body ...directive) directive {
+		return directive{name, "{\n" + lines("", body...) + "}"}
+	}
+	return lines("", block("vrrp_instance public",
+		directive{"interface", network.VIPInterface},
+		block("virtual_ipaddress", directive{network.VIP}),
+		directive{"virtual_router_id", network.VRID},
+		block("authentication", directive{"auth_type", "PASS"}, directive{"auth_pass", password}),
+		directive{"state", "BACKUP"}, directive{"priority", 150}, directive{"nopreempt"},
+	))
 }
-`
 
 func (c *catalogue) keepalivedStage() spec.Stage {
 	bridgeOwner, _ := c.bridgeAgent()
@@ -61,6 +59,6 @@ func (c *catalogue) keepalivedObjects(_ context.Context, env *spec.Env) ([]*unst
 	editContainer(objects, "wait-for-ip", func(container config.Values) { addEnv(container, envVar("INTERFACE", network.VIPInterface)) })
 	restartOnChange(objects, fmt.Sprintln(network.VIPInterface, network.VRID, network.VIP))
 	return append(objects, textSecret(openStackNamespace, "keepalived-etc", corev1.SecretTypeOpaque, map[string]string{
-		"keepalived.conf": fmt.Sprintf(keepalivedConfig, network.VIPInterface, network.VRID, env.Secrets.Password("keepalived_password"), network.VIP),
+		"keepalived.conf": vrrpInstance(network, env.Secrets.Password("keepalived_password")),
 	})), nil
 }

@@ -26,21 +26,22 @@ func (c *catalogue) keystone() service {
 	return s
 }
 
-// keystoneSite is Apache's configuration. It takes the number of processes and further directives.
-const keystoneSite = `Listen 0.0.0.0:5000
-LoadModule headers_module /usr/lib/apache2/modules/mod_headers.so
-ErrorLog /dev/stderr
-TransferLog /dev/stdout
-
-<VirtualHost *:5000>
-  LimitRequestFieldSize 16384
-  WSGIScriptAlias / /var/www/cgi-bin/keystone/keystone-wsgi-public
-  WSGIDaemonProcess keystone-public user=keystone group=keystone processes=%d threads=1 display-name=%%{GROUP}
-  WSGIProcessGroup keystone-public
-  WSGIApplicationGroup %%{GLOBAL}
-  WSGIPassAuthorization On
-%s</VirtualHost>
-`
+// keystoneSite is Apache's configuration, which ends with more. The chart's own has no place for that.
+func keystoneSite(processes int64, more string) string {
+	const port, pool = "5000", "keystone-public"
+	server := lines("",
+		directive{"Listen", "0.0.0.0:" + port},
+		directive{"LoadModule", "headers_module", "/usr/lib/apache2/modules/mod_headers.so"},
+		directive{"ErrorLog", "/dev/stderr"}, directive{"TransferLog", "/dev/stdout"},
+	)
+	site := lines("  ",
+		directive{"LimitRequestFieldSize", 16 << 10}, // a header may hold an OpenID token
+		directive{"WSGIScriptAlias", "/", "/var/www/cgi-bin/keystone/keystone-wsgi-public"},
+		directive{"WSGIDaemonProcess", pool, "user=keystone", "group=keystone", fmt.Sprint("processes=", processes), "threads=1", "display-name=%{GROUP}"},
+		directive{"WSGIProcessGroup", pool}, directive{"WSGIApplicationGroup", "%{GLOBAL}"}, directive{"WSGIPassAuthorization", "On"},
+	)
+	return server + "\n<VirtualHost *:" + port + ">\n" + site + more + "</VirtualHost>\n"
+}
 
 func (c *catalogue) keystoneValues(env *spec.Env) (config.Values, error) {
 	processes := singleNodeWorkers
@@ -51,6 +52,6 @@ func (c *catalogue) keystoneValues(env *spec.Env) (config.Values, error) {
 	if c.federated() {
 		values, directives = c.openIDValues(env), c.openIDDirectives(env)
 	}
-	values["conf.wsgi_keystone"] = fmt.Sprintf(keystoneSite, processes, directives)
+	values["conf.wsgi_keystone"] = keystoneSite(processes, directives)
 	return nested(values), nil
 }

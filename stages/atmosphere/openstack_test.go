@@ -12,6 +12,7 @@ import (
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/internal/standins"
 )
 
 const (
@@ -38,7 +39,7 @@ func layerOf(t *testing.T, settings string) openStackLayer {
 		t.Fatal(err)
 	}
 	layer := openStackLayer{t: t, stages: map[string]spec.Stage{}, env: &spec.Env{
-		Config: cfg, Secrets: secrets.Placeholders(), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
+		Config: cfg, Sources: standins.Sources(), Secrets: secrets.Placeholders(), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
 		Output: func(stage, key string) string { return stage + "'s " + key },
 	}}
 	for _, stage := range stages {
@@ -86,6 +87,7 @@ func TestTheOperatorsChoicesReachTheCharts(t *testing.T) {
 			"nova.pod.replicas.conductor": "1", "nova.conf.nova.DEFAULT.metadata_workers": "2",
 			"placement.conf.placement_api_uwsgi.uwsgi.processes": "2", "neutron.conf.neutron.DEFAULT.l3_ha": "false",
 			"glance.conf.glance.glance_store.rbd_store_replication": "1", "cinder.conf.ceph.pools.backup.replication": "1",
+			"neutron.conf.policy.stand_in": "role:admin",
 			"neutron.conf.auto_bridge_add": "<nil>", "nova.conf.nova.libvirt.virt_type": "<nil>",
 		}},
 		"three nodes": {threeNodeCloud, map[string]string{

@@ -21,6 +21,8 @@ type service struct {
 	chartNeeds []string
 	// endpoints and images are the keys to fill under the chart's endpoints and images.tags, separated by spaces.
 	endpoints, images string
+	// upstream reads long values, such as policies, from the pinned source. All others are merged over them.
+	upstream func(ctx context.Context, env *spec.Env) (config.Values, error)
 	// values are merged over the static and the common ones.
 	values func(env *spec.Env) (config.Values, error)
 	// slowProbes are the containers that the chart would leave unready long after they work.
@@ -68,7 +70,7 @@ func (c *catalogue) serviceStage(s service) spec.Stage {
 func (c *catalogue) serviceChart(s service) spec.Step {
 	chart := &spec.Chart{
 		Release: s.name, Namespace: openStackNamespace, Source: source.Atmosphere, Dir: "charts/" + s.name,
-		Values:           func(_ context.Context, env *spec.Env) (config.Values, error) { return c.serviceValues(s, env) },
+		Values:           func(ctx context.Context, env *spec.Env) (config.Values, error) { return c.serviceValues(ctx, s, env) },
 		SelfOrderedHooks: true,
 	}
 	if s.has("oslo_db") {

@@ -19,7 +19,7 @@ const (
 )
 
 // serviceValues merges a service's static values, what all services share, and its own.
-func (c *catalogue) serviceValues(s service, env *spec.Env) (config.Values, error) {
+func (c *catalogue) serviceValues(ctx context.Context, s service, env *spec.Env) (config.Values, error) {
 	layers := []config.Values{c.sharedValues(s), {"endpoints": c.endpoints(s, env)}}
 	if s.values != nil {
 		own, err := s.values(env)
@@ -32,7 +32,11 @@ func (c *catalogue) serviceValues(s service, env *spec.Env) (config.Values, erro
 	if err == nil && !c.ha() {
 		fitOneNode(values, "")
 	}
-	return values, err
+	if err != nil || s.upstream == nil {
+		return values, err
+	}
+	upstream, err := s.upstream(ctx, env)
+	return config.Merge(upstream, values), err
 }
 
 func (c *catalogue) sharedValues(s service) config.Values {

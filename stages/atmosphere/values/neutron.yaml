@@ -37,21 +37,3 @@ conf:
       ml2: {type_drivers: "flat,gre,vlan,vxlan", extension_drivers: "dns_domain_ports,port_security,qos"}
       ml2_type_gre: {tunnel_id_ranges: "1:1000"}
       ml2_type_vlan: {network_vlan_ranges: "external:1:4094"}
-  # Members may pair addresses on a shared network. The policy server beside the API checks that the address
-  # is theirs, and that a port stays as it is while a pair refers to it.
-  policy:
-    delete_port: >-
-      (rule:admin_only or rule:service_api or (role:member and (rule:network_owner or project_id:%(project_id)s)))
-      and http://neutron-server:9697/port-delete
-    update_port:mac_address: >-
-      (rule:admin_only or rule:service_api or (role:manager and project_id:%(project_id)s))
-      and http://neutron-server:9697/port-update
-    update_port:fixed_ips: >-
-      (rule:admin_only or rule:service_api or (role:manager and project_id:%(project_id)s) or (role:member and rule:network_owner))
-      and http://neutron-server:9697/port-update
-    update_port:allowed_address_pairs: >-
-      rule:admin_only or (role:member and rule:network_owner) or (role:manager and project_id:%(project_id)s)
-      or (role:member and project_id:%(project_id)s and http://neutron-server:9697/address-pair )
-    update_port:allowed_address_pairs:ip_address: &pairMember >-
-      rule:admin_only or (role:member and rule:network_owner) or ((role:manager or role:member) and project_id:%(project_id)s)
-    update_port:allowed_address_pairs:mac_address: *pairMember

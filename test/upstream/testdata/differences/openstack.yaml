@@ -59,10 +59,6 @@
   why: Atmosphere spells it `desigante`. That user stays in a cloud that is taken over, and may be deleted.
   match:
     - values neutron endpoints.identity.auth.designate.username
-- what: Neutron's six rules for ports are worded differently.
-  why: They are written afresh, and allow the same requests.
-  match:
-    - values neutron conf.policy.{delete_port,update_port:*}
 - what: The image of `neutron-coredns` has its pinned tag.
   why: Atmosphere passes the repository alone, so the tag of an override is lost.
   match:
