@@ -23,7 +23,7 @@ type Network struct {
 	Backend NetworkBackend `yaml:"backend" enum:"openvswitch,ovn"`
 	// VIP is the public address that keepalived holds. Without one, keepalived is off.
 	VIP string `yaml:"vip"`
-	// VIPInterface carries the VIP, br-ex by default.
+	// VIPInterface carries the VIP, and needs an address of its own on each controller. By default it is the one in the VIP's subnet.
 	VIPInterface string `yaml:"vipInterface"`
 	// VRID is the VIP's virtual router ID, 51 by default.
 	VRID int `yaml:"vrid"`
@@ -38,7 +38,6 @@ type Network struct {
 func (s *Stack) defaultNetwork() {
 	n := &s.Network
 	n.Backend = cmp.Or(n.Backend, OpenVSwitch)
-	n.VIPInterface = cmp.Or(n.VIPInterface, "br-ex")
 	n.VRID = cmp.Or(n.VRID, 51)
 	if s.Profile == ProfileAIO && n.ExternalInterface == "" {
 		n.Gateway = cmp.Or(n.Gateway, defaultGateway)

@@ -16,11 +16,11 @@ kubernetes:
 network:
   backend: ovn
   externalInterface: eno2 # carries the public network, and has no address of its own
-  vip: 203.0.113.10 # *.cloud.example.test points here
+  vip: 192.0.2.10 # a free address in a subnet that every controller is in; *.cloud.example.test points here
 storage:
   ceph: {devices: [/dev/sdb]}
 tls:
-  acme: {email: admin@example.test}
+  acme: {email: admin@example.test} # Let's Encrypt must reach port 80 of network.vip
 cloud:
   networks:
     - name: public

@@ -12,6 +12,9 @@ import (
 	"github.com/stackctl/stackctl/internal/spec"
 )
 
+// interfaceFile is where the init container names the interface, which may differ from one controller to the next.
+const interfaceFile = "/run/interface/keepalived.conf"
+
 // vrrpInstance is keepalived's configuration. Every controller starts as an equal backup, so one that returns does
 // not take the address back. The numbers and the password are what a peer that Atmosphere started expects.
 func vrrpInstance(network config.Network, password string) string {
@@ -19,7 +22,7 @@ func vrrpInstance(network config.Network, password string) string {
 		return directive{name, "{\n" + lines("", body...) + "}"}
 	}
 	return lines("", block("vrrp_instance public",
-		directive{"interface", network.VIPInterface},
+		directive{"include", interfaceFile},
 		block("virtual_ipaddress", directive{network.VIP}),
 		directive{"virtual_router_id", network.VRID},
 		block("authentication", directive{"auth_type", "PASS"}, directive{"auth_pass", password}),
@@ -29,9 +32,13 @@ func vrrpInstance(network config.Network, password string) string {
 
 func (c *catalogue) keepalivedStage() spec.Stage {
 	bridgeOwner, _ := c.bridgeAgent()
+	uses := c.ifEnabled(bridgeOwner)
+	if c.cfg.Network.Gateway != "" { // its gateway gives br-ex an address
+		uses = c.ifEnabled(bridgeOwner, "neutron")
+	}
 	return spec.Stage{
 		Name: "keepalived", Summary: "The public VIP, on one controller at a time",
-		Uses: c.ifEnabled(bridgeOwner), Estimate: 15 * time.Second,
+		Uses: uses, Estimate: 15 * time.Second,
 		Steps: []spec.Step{builtStep("keepalived", openStackNamespace, c.keepalivedObjects)},
 	}
 }
@@ -56,7 +63,11 @@ func (c *catalogue) keepalivedObjects(_ context.Context, env *spec.Env) ([]*unst
 				fmt.Sprintf(`[{"requireSameNode": true, "labels": {"application": %q, "component": %q}}]`, stage, component)))
 		})
 	}
-	editContainer(objects, "wait-for-ip", func(container config.Values) { addEnv(container, envVar("INTERFACE", network.VIPInterface)) })
+	editContainer(objects, "wait-for-ip", func(container config.Values) {
+		addEnv(container, envVar("INTERFACE", network.VIPInterface))
+		addEnv(container, envVar("INTERFACE_FILE", interfaceFile))
+		addEnv(container, envVar("VIP", network.VIP))
+	})
 	restartOnChange(objects, fmt.Sprintln(network.VIPInterface, network.VRID, network.VIP))
 	return append(objects, textSecret(openStackNamespace, "keepalived-etc", corev1.SecretTypeOpaque, map[string]string{
 		"keepalived.conf": vrrpInstance(network, env.Secrets.Password("keepalived_password")),

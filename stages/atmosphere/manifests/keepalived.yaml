@@ -24,8 +24,14 @@ data:
   # VRRP sends its advertisements from the interface's own address.
   wait-for-ip.sh: |
     #!/bin/sh
-    echo "waiting for an IPv4 address on $INTERFACE"
-    until ip -4 address show dev "$INTERFACE" | grep -q inet; do sleep 1; done
+    in_subnet() {
+      ip route show match "$VIP" | grep -v -e '^default' -e ' via ' | sed -n 's/.* dev \([^ ]*\).*/\1/p' | tail -n 1
+    }
+    until device=${INTERFACE:-$(in_subnet)} && [ -n "$device" ] && ip -4 address show dev "$device" | grep -q inet; do
+      echo "waiting for an IPv4 address on ${INTERFACE:-an interface in the subnet of $VIP}: give the node one, or change network.vipInterface"
+      sleep 2
+    done
+    echo "interface $device" >"$INTERFACE_FILE"
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -44,6 +50,7 @@ spec:
       volumes:
         - {name: keepalived-etc, secret: {secretName: keepalived-etc, optional: false}}
         - {name: keepalived-bin, configMap: {name: keepalived-bin, optional: false, defaultMode: 493}} # 0755
+        - {name: interface, emptyDir: {}}
       initContainers:
         - name: init
           image: dep_check
@@ -55,6 +62,7 @@ spec:
           command: [/bin/wait-for-ip.sh]
           volumeMounts:
             - {name: keepalived-bin, mountPath: /bin/wait-for-ip.sh, subPath: wait-for-ip.sh, readOnly: true, mountPropagation: None}
+            - &interface {name: interface, mountPath: /run/interface}
       containers:
         - name: keepalived
           image: keepalived
@@ -66,3 +74,4 @@ spec:
               add: [NET_ADMIN, NET_BROADCAST, NET_RAW]
           volumeMounts:
             - {name: keepalived-etc, mountPath: /etc/keepalived, readOnly: true, mountPropagation: None}
+            - *interface

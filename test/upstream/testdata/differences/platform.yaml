@@ -48,6 +48,10 @@
   why: The configuration holds the password, and is read only at start.
   match:
     - field DaemonSet openstack/keepalived *{command,config-hash,INTERFACE}*
+- what: keepalived finds its interface by the VIP's subnet, unless `network.vipInterface` names one.
+  why: Atmosphere requires a name. Nothing gives `br-ex` an address under `ha`, so it cannot be the default.
+  match:
+    - field DaemonSet openstack/keepalived *[{interface,VIP}]*
 - what: "`ceph.conf` names Ceph's networks only if `storage.ceph.network` does."
   why: They are in its `[osd]` section, which clients never read.
   match:
