@@ -87,7 +87,7 @@ func (a *app) takeOver(ctx context.Context, inventory *ansible.Inventory, path s
 	if err != nil {
 		return nil, err
 	}
-	cloud, err := importer.Inspect(ctx, target.client.Core.CoreV1())
+	cloud, err := importer.Inspect(ctx, target.client)
 	if err != nil {
 		return nil, err
 	}

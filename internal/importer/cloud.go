@@ -8,9 +8,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/cluster"
 )
 
 // Cloud is what only the running cloud knows. Any of it may be empty.
@@ -21,15 +21,16 @@ type Cloud struct {
 	HasKeystone bool
 	// Ceph holds what Atmosphere asked the Ceph cluster for and left in Kubernetes.
 	Ceph config.ExistingCeph
-	// SSHKeys are Nova's and Manila's private keys, by Atmosphere's variable names.
-	SSHKeys map[string]string
+	// Secrets are those in use, by Atmosphere's variable names. One that is in use but cannot be read is empty.
+	Secrets map[string]string
 	// Optional lists the installed stages that are off by default.
 	Optional []string
 }
 
 // Inspect reads the cluster that Atmosphere installed, and writes nothing.
-func Inspect(ctx context.Context, core typedcorev1.CoreV1Interface) (Cloud, error) {
+func Inspect(ctx context.Context, client *cluster.Client) (Cloud, error) {
 	const namespace = "openstack"
+	core := client.Core.CoreV1()
 	var errs []error
 	found := func(err error) bool {
 		if err != nil && !apierrors.IsNotFound(err) {
@@ -55,9 +56,8 @@ func Inspect(ctx context.Context, core typedcorev1.CoreV1Interface) (Cloud, erro
 		MonitorKey: config.Secret(rook["mon-secret"]),
 	}}
 	cloud.HasKeystone = secret("keystone-etc") != nil
-	cloud.SSHKeys = map[string]string{
-		"nova_ssh_key": string(secret("nova-ssh")["private-key"]), "manila_ssh_key": string(secret("manila-ssh-keys")["id_rsa"]),
-	}
+	cloud.Secrets, err = liveSecrets(ctx, client)
+	errs = append(errs, err)
 	if monitors, err := core.Endpoints(namespace).Get(ctx, "ceph-mon", metav1.GetOptions{}); found(err) {
 		for _, subset := range monitors.Subsets {
 			for _, address := range subset.Addresses {

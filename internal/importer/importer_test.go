@@ -98,3 +98,38 @@ func TestASecretThatCannotBeReadStopsTheImport(t *testing.T) {
 		}
 	}
 }
+
+func TestNoSecretInUseChangesUnannounced(t *testing.T) {
+	const (
+		known    = "openstack_helm_endpoints_keystone_api_host: a.test\nopenstack_helm_endpoints_keystone_admin_password: a\n"
+		database = "openstack_helm_endpoints_nova_mariadb_password"
+	)
+	for _, test := range []struct {
+		name, listed, live, stored, says string
+		refused                          bool
+	}{
+		{"barbican_kek", "", "running", "running", "barbican_kek, so it was taken from openstack/barbican", false},
+		{"barbican_kek", "same", "same", "same", "", false},
+		{"barbican_kek", "listed", "", "listed", "", false},
+		{"barbican_kek", "stale", "running", "", "barbican_kek is not the one that openstack/barbican uses", true},
+		{"heat_auth_encryption_key", "", "", "", "lacks the secret heat_auth_encryption_key", true},
+		{database, "", "running", "running", database + ", so it was taken", false},
+		{database, "", "", "", database + ", so up would make a new one", false},
+		{database, "stale", "running", "stale", database + " is not the one", false},
+	} {
+		vars := known
+		if test.listed != "" {
+			vars += test.name + ": " + test.listed
+		}
+		result, err := convert(fstest.MapFS{"hosts": {Data: []byte("[controllers]\na")}, "group_vars/all.yml": {Data: []byte(vars)}},
+			importer.Cloud{Secrets: map[string]string{test.name: test.live}})
+		said := fmt.Sprint(err)
+		if err == nil {
+			said = fmt.Sprint(result.Notes)
+			equal(t, result.Secrets[test.name], test.stored)
+		}
+		if (err != nil) != test.refused || !strings.Contains(said, test.says) || strings.Contains(said, test.name) != (test.says != "") {
+			t.Errorf("%+v: %s", test, said)
+		}
+	}
+}

@@ -23,7 +23,7 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 	install := action.NewInstall(helmFor(site, "openstack"))
 	install.ReleaseName, install.Namespace, install.CreateNamespace, install.DisableOpenAPIValidation = "keystone", "openstack", true, true
 	chart.Metadata.Version = "0.0.1"
-	_, err = install.Run(chart, nil)
+	_, err = install.Run(chart, map[string]any{"conf": map[string]any{"wsgi_keystone": "  OIDCCryptoPassphrase planted-phrase\n"}})
 	site.Check(err)
 	site.Create(`
 {apiVersion: v1, kind: Secret, metadata: {name: percona-xtradb, namespace: openstack}, stringData: {root: planted-root}}
@@ -45,7 +45,7 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 		site.Says(site.Fails("import", "inventory"), "--vault-password-file")
 	})
 	imported := site.OK("import", "inventory", "--vault-password-file", "vault-password")
-	site.Says(imported, "made_up_setting", "stored 3 secrets")
+	site.Says(imported, "made_up_setting", "stored 4 secrets", "keystone_oidc_crypto_passphrase, so it was taken from openstack/keystone")
 	written, err := os.ReadFile(filepath.Join(site.Dir, "stackctl.yaml"))
 	site.Check(err)
 	equal(site, "whether the config has the cluster's monitor", strings.Contains(string(written), "192.0.2.7"), true)
@@ -59,7 +59,7 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 	equal(site, "the release's history", helmHistory(site, "openstack", "keystone"), " 1:superseded 2:deployed")
 	values, err := action.NewGetValues(helmFor(site, "openstack")).Run("keystone")
 	site.Check(err)
-	for _, password := range []string{"planted-admin", "planted-database", "planted-root"} {
+	for _, password := range []string{"planted-admin", "planted-database", "planted-root", "planted-phrase"} {
 		equal(site, "whether Keystone was given "+password, strings.Contains(fmt.Sprint(values), password), true)
 	}
 }
