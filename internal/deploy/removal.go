@@ -52,7 +52,9 @@ func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData boo
 			Name: name, Timeout: cmp.Or(e.Config.Stages[name].Timeout, e.Timeout, DefaultTimeout),
 			Needs: slices.DeleteFunc(slices.Clone(record.Needs), unknown), Uses: slices.DeleteFunc(slices.Clone(record.Uses), unknown),
 		}
-		if needed := slices.DeleteFunc(node.Edges(), func(other string) bool { return !chosen[other] }); !chosen[name] && record.present() && len(needed) > 0 {
+		// A stage that only waits has nothing that could break.
+		runs := record.present() && len(record.owned()) > 0
+		if needed := slices.DeleteFunc(node.Edges(), func(other string) bool { return !chosen[other] }); !chosen[name] && runs && len(needed) > 0 {
 			return nil, fmt.Errorf("%s is still needed by %s: name both, or remove %[2]s first", listOf(needed), name)
 		}
 		nodes = append(nodes, node)

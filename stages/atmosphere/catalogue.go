@@ -27,6 +27,7 @@ func Names() []string {
 		"orc", "cluster-api",
 		"secretgen", "node-feature-discovery", "kube-prometheus-stack", "loki", "vector", "goldpinger",
 		"ipmi-exporter", "smartctl-exporter", "pushgateway", "openstack-exporter",
+		"certificates",
 	}
 }
 
@@ -79,6 +80,7 @@ func (c *catalogue) platformStages() []spec.Stage {
 		c.orcStage(), c.clusterAPIStage(),
 		c.secretgenStage(), c.nodeFeatureDiscoveryStage(), c.prometheusStage(), c.lokiStage(), c.vectorStage(),
 		c.goldpingerStage(), c.ipmiExporterStage(), c.smartctlExporterStage(), c.pushgatewayStage(), c.openStackExporterStage(),
+		c.certificatesStage(),
 	}
 }
 

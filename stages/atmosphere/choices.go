@@ -58,6 +58,8 @@ func (c *catalogue) ruledOut(name string) string {
 		return "this version of cluster-api brings its own Image controller"
 	case among("keepalived") && cfg.Network.VIP == "":
 		return "network.vip is not set"
+	case among("certificates") && (!c.enabled("cluster-issuer") || !c.enabled("ingress-nginx")):
+		return "cluster-issuer or ingress-nginx is off"
 	case among("ovn") && cfg.Network.Backend != config.OVN:
 		return "network.backend is not ovn"
 	case among("neutron-coredns") && cfg.Network.Backend == config.OVN:

@@ -18,7 +18,7 @@ func (c *catalogue) keycloakStage() spec.Stage {
 
 	host := c.hostname("keycloak")
 	public := ingress(keycloakNamespace, "keycloak", host, "keycloak", 80, nil)
-	mapsIn(mapAt(public.Object, "spec")["tls"])[0]["secretName"] = host + "-tls"
+	mapsIn(mapAt(public.Object, "spec")["tls"])[0]["secretName"] = c.keycloakCertificate()
 	entry := needing(fixedStep("ingress", keycloakNamespace, public), "ingress-nginx", "cluster-issuer")
 
 	return spec.Stage{

@@ -73,7 +73,7 @@ func ingress(namespace, name, host, service string, port int64, annotations map[
 			"path": "/", "pathType": "Prefix",
 			"backend": config.Values{"service": config.Values{"name": service, "port": config.Values{"number": port}}},
 		}}}}},
-		"tls": []any{config.Values{"secretName": service + "-certs", "hosts": []any{host}}},
+		"tls": []any{config.Values{"secretName": serviceCertificate(service), "hosts": []any{host}}},
 	}})
 	all := publicCertificateAnnotations(host)
 	maps.Copy(all, annotations)

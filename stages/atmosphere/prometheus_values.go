@@ -102,7 +102,7 @@ func (c *catalogue) chartIngress(page string) config.Values {
 	}
 	return config.Values{
 		"enabled": true, "ingressClassName": ingressClass, "annotations": annotations, "hosts": anyList(host),
-		"tls": anyList(config.Values{"secretName": page + "-tls", "hosts": anyList(host)}),
+		"tls": anyList(config.Values{"secretName": pageCertificate(page), "hosts": anyList(host)}),
 	}
 }
 

@@ -13,11 +13,17 @@ metadata:
   name: kube-prometheus-stack-general.rules
 spec:
   groups: [{name: general, rules: [{alert: Watchdog, expr: vector(1)}]}]
+{{- range $page := list "alertmanager" "grafana" "prometheus" }}
+{{- with (index $.Values $page).ingress }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
-  name: kube-prometheus-stack-grafana
+  name: kube-prometheus-stack-{{ $page }}
+  annotations: {{ toJson .annotations }}
 spec:
+  tls: {{ toJson .tls }}
   defaultBackend:
-    service: {name: kube-prometheus-stack-grafana, port: {number: 80}}
+    service: {name: kube-prometheus-stack-{{ $page }}, port: {number: 80}}
+{{- end }}
+{{- end }}
