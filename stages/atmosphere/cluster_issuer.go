@@ -36,6 +36,7 @@ func (c *catalogue) clusterIssuerStage() spec.Stage {
 		Steps: []spec.Step{
 			issuers,
 			publishStep("cluster-issuer", "the cloud's CA certificate", c.readCA),
+			c.reissueStep(),
 			caBundleStep(openStackNamespace),
 		},
 	}

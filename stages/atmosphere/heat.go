@@ -9,7 +9,7 @@ import (
 
 func (c *catalogue) heat() service {
 	return service{
-		name: "heat", summary: "Orchestration", estimate: 2 * time.Minute,
+		name: "heat", summary: "Orchestration", estimate: 2 * time.Minute, trusts: true,
 		endpoints: apiEndpoints + "orchestration cloudformation",
 		images: identityImages + "bootstrap rabbit_init heat_api heat_cfn heat_cloudwatch heat_db_sync " +
 			"heat_engine heat_engine_cleaner heat_purge_deleted",
@@ -22,7 +22,7 @@ func (c *catalogue) heat() service {
 				"conf.heat.ec2authtoken.auth_uri":            keystoneInternalURL,
 				// The engine calls Keystone by its public name.
 				"conf.heat.clients_keystone.ca_file": systemTrustFile,
-				"pod.mounts":                         mounts{}.trust().in("heat_engine"),
+				"pod.mounts":                         mounts{}.trust(c.signer()).in("heat_engine"),
 			}), nil
 		},
 	}

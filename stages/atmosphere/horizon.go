@@ -9,7 +9,7 @@ import (
 
 func (c *catalogue) horizon() service {
 	return service{
-		name: "horizon", summary: "Dashboard", estimate: 2 * time.Minute,
+		name: "horizon", summary: "Dashboard", estimate: 2 * time.Minute, trusts: true,
 		uses:      c.ifEnabled("keycloak"),
 		endpoints: "identity oslo_db oslo_cache dashboard",
 		images:    databaseImages + "horizon horizon_db_sync",
@@ -38,6 +38,6 @@ func (c *catalogue) horizonValues(env *spec.Env) (config.Values, error) {
 	}
 	return nested(config.Values{
 		"conf.horizon.local_settings.config": nested(settings),
-		"pod.mounts":                         mounts{}.trust().in("horizon"),
+		"pod.mounts":                         mounts{}.trust(c.signer()).in("horizon"),
 	}), nil
 }

@@ -10,7 +10,7 @@ import (
 
 func (c *catalogue) keystone() service {
 	s := service{
-		name: "keystone", summary: "Identity", estimate: 2 * time.Minute,
+		name: "keystone", summary: "Identity", estimate: 2 * time.Minute, trusts: c.federated(),
 		endpoints: apiEndpoints,
 		images: databaseImages + "bootstrap ks_user rabbit_init keystone_api keystone_db_sync keystone_domain_manage " +
 			"keystone_fernet_setup keystone_fernet_rotate " +

@@ -37,7 +37,7 @@ func (c *catalogue) openIDValues(env *spec.Env) config.Values {
 		})
 	}
 	return config.Values{
-		"pod.mounts":                               mounts{}.add(openIDSecret, secretVolume(openIDSecret), files...).trust().in("keystone_api"),
+		"pod.mounts":                               mounts{}.add(openIDSecret, secretVolume(openIDSecret), files...).trust(c.signer()).in("keystone_api"),
 		"conf.ks_domains":                          domains,
 		"conf.keystone.auth.methods":               "password,token,openid,application_credential",
 		"conf.keystone.openid.remote_id_attribute": "HTTP_OIDC_ISS",

@@ -11,7 +11,7 @@ import (
 
 func (c *catalogue) magnum() service {
 	return service{
-		name: "magnum", summary: "Kubernetes clusters for tenants", estimate: 3 * time.Minute,
+		name: "magnum", summary: "Kubernetes clusters for tenants", estimate: 3 * time.Minute, trusts: true,
 		uses:      []string{"barbican", "heat", "cluster-api"},
 		endpoints: apiEndpoints + "container_infra container_infra_registry key_manager orchestration",
 		images:    identityImages + "bootstrap rabbit_init magnum_api magnum_conductor magnum_db_sync",
@@ -28,7 +28,7 @@ func (c *catalogue) magnumValues(env *spec.Env) (config.Values, error) {
 	values := config.Values{
 		"endpoints.identity.auth.magnum_stack_user": c.identityUser("magnum-domain", endpointSecret(env, "magnum_keystone_password")),
 
-		"pod.mounts":                            mounts{}.trust().in("magnum_conductor"),
+		"pod.mounts":                            mounts{}.trust(c.signer()).in("magnum_conductor"),
 		"conf.magnum.capi_client.ca_file":       systemTrustFile,
 		"conf.magnum.magnum_client.region_name": c.cfg.Region,
 		"conf.magnum.keystone_auth": config.Values{

@@ -33,6 +33,8 @@ func (c *catalogue) prometheusLayers(ctx context.Context, env *spec.Env) ([]conf
 	pods, err := c.prometheusPods()
 	return slices.Concat(c.prometheusImages(), []config.Values{
 		monitors, etcd, login, pods,
+		c.rollWithSigner("grafana.podAnnotations"), c.rollWithSigner("prometheus.prometheusSpec.podMetadata.annotations"),
+		c.rollWithSigner("alertmanager.alertmanagerSpec.podMetadata.annotations"),
 		valueAt("alertmanager.config.inhibit_rules", mapAt(upstream, "alertmanager", "config")["inhibit_rules"]),
 		valueAt("prometheus-node-exporter.extraArgs", mapAt(upstream, "prometheus-node-exporter")["extraArgs"]),
 		valueAt("grafana.adminPassword", env.Secrets.Password("kube_prometheus_stack_grafana_admin_password")),

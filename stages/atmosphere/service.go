@@ -17,6 +17,8 @@ type service struct {
 	estimate      time.Duration
 	// uses are the stages its pods wait for, beside those that its endpoints imply.
 	uses []string
+	// trusts says that its pods mount the CA bundle.
+	trusts bool
 	// chartNeeds are the stages whose CRDs and webhooks the chart's objects meet.
 	chartNeeds []string
 	// endpoints and images are the keys to fill under the chart's endpoints and images.tags, separated by spaces.
@@ -55,6 +57,9 @@ func (c *catalogue) serviceStage(s service) spec.Stage {
 		if s.has(implied[0]) && s.name != implied[1] {
 			stage.Uses = append(stage.Uses, implied[1])
 		}
+	}
+	if s.trusts {
+		stage.Uses = append(stage.Uses, c.ifEnabled("cluster-issuer")...)
 	}
 	for _, name := range s.keySecrets {
 		stage.KeySecrets = append(stage.KeySecrets, spec.SecretRef{Namespace: openStackNamespace, Name: name})

@@ -109,8 +109,13 @@ func (m mounts) add(name string, source config.Values, at ...config.Values) moun
 }
 
 // trust replaces the image's root certificates with the cluster's bundle, which holds the cloud's authority too.
-func (m mounts) trust() mounts {
-	return m.add("ca-certificates", config.Values{"configMap": config.Values{"name": caBundleConfigMap}},
+// A pod never sees a subPath change, so the volume is named after the authority: another one rolls the pods.
+func (m mounts) trust(signer string) mounts {
+	name := "ca-certificates"
+	if signer != selfSigner {
+		name += "-" + signer
+	}
+	return m.add(name, config.Values{"configMap": config.Values{"name": caBundleConfigMap}},
 		config.Values{"mountPath": systemTrustFile, "subPath": caBundleKey, "readOnly": true})
 }
 

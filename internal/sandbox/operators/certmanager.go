@@ -19,6 +19,8 @@ const (
 	issuers        = "issuers.v1.cert-manager.io"
 	clusterIssuers = "clusterissuers.v1.cert-manager.io"
 	certificates   = "certificates.v1.cert-manager.io"
+
+	issuerName = "cert-manager.io/issuer-name"
 )
 
 // authority returns what an issuer signs with: nil if certificates sign themselves.
@@ -56,7 +58,8 @@ func issuer(s *subject) (fields, error) {
 
 func certificate(s *subject) (fields, error) {
 	name, wanted := s.text("spec.secretName"), digest(s.Object["spec"])
-	if _, found := world.KeyPair(s.secret(name)); found && s.secret(name).Annotations[specDigest] == wanted {
+	if _, found := world.KeyPair(s.secret(name)); found && s.secret(name).Annotations[specDigest] == wanted &&
+		s.secret(name).Annotations[issuerName] == s.text("spec.issuerRef.name") {
 		return s.readyStatus(true, "Ready", "Certificate is up to date and has not expired"), nil
 	}
 	pending := s.readyStatus(false, "DoesNotExist", "Issuing certificate as Secret does not exist")
@@ -80,7 +83,10 @@ func certificate(s *subject) (fields, error) {
 		return nil, err
 	}
 	secret := tlsSecret(s.beside(name), pair, *cmp.Or(authority, &pair))
-	secret.Annotations = map[string]string{specDigest: wanted, "cert-manager.io/certificate-name": s.GetName()}
+	secret.Annotations = map[string]string{
+		specDigest: wanted, "cert-manager.io/certificate-name": s.GetName(),
+		issuerName: signer.GetName(), "cert-manager.io/issuer-kind": signer.GetKind(),
+	}
 	if slices.Contains(decode[[]struct{ Type string }](s.Unstructured, "spec.additionalOutputFormats"), struct{ Type string }{"CombinedPEM"}) {
 		secret.StringData["tls-combined.pem"] = string(pair.Key) + string(pair.Certificate)
 	}
