@@ -67,6 +67,7 @@ func TestTheWholeCatalogueComesUp(t *testing.T) {
 	equal(site, "a Gateway API CRD after its controller", slices.ContainsFunc(writes[controller:], func(r sandboxtest.Request) bool {
 		return strings.HasSuffix(r.Name, ".gateway.networking.k8s.io")
 	}), false)
+	story(site, cloudGuards()...)
 }
 
 func TestKeystoneOnDayTwo(t *testing.T) {
