@@ -21,6 +21,9 @@ const (
 	cephlessCloud  = "profile: ha\nnetwork: {vip: 192.0.2.10}\nstorage: {none: true}\n"
 )
 
+// standInSources are generated once for all tests.
+var standInSources = standins.Sources()
+
 // openStackLayer is the enabled stages of a config, with an offline Env to build them in.
 type openStackLayer struct {
 	t      *testing.T
@@ -39,7 +42,7 @@ func layerOf(t *testing.T, settings string) openStackLayer {
 		t.Fatal(err)
 	}
 	layer := openStackLayer{t: t, stages: map[string]spec.Stage{}, env: &spec.Env{
-		Config: cfg, Sources: standins.Sources(), Secrets: secrets.Placeholders(), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
+		Config: cfg, Sources: standInSources, Secrets: secrets.Placeholders(), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
 		Output: func(stage, key string) string { return stage + "'s " + key },
 	}}
 	for _, stage := range stages {
