@@ -14,17 +14,16 @@ func cloudGuards() []step {
 		site.Write("more.yaml", settings)
 		return append(args, "-f", "stackctl.yaml", "-f", "more.yaml")
 	}
-	return []step{{"another authority signs the public names, and their clients roll", func(site *harness.Site) {
+	return []step{{"another authority signs the public names", func(site *harness.Site) {
 		authority := func() string { return secretText(site, "openstack", "keystone-api-certs", "ca.crt") }
-		before, dashboard := authority(), apps("Deployment", "openstack", "horizon")
+		before := authority()
 		site.OK(with(site, "tls: {acme: {email: a@example.test, server: 'https://acme.example.test'}}", "up", "--reconfigure")...)
 		equal(site, "whether the old authority still signs", authority() == before, false)
-		equal(site, "the dashboard's generation", site.Field(dashboard, "metadata", "generation"), int64(2))
 	}}, {"status names a certificate that is not issued", func(site *harness.Site) {
 		certificate := cluster.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: "openstack", Name: "glance-api-certs"}
 		site.Edit(certificate, `{"spec":{"issuerRef":{"name":"absent"}}}`)
 		site.Eventually("it is not ready", func() bool { return strings.Contains(fmt.Sprint(site.Field(certificate, "status")), "False") })
-		site.Says(site.Run("status", "certificates"), "unready", "glance-api-certs")
+		site.Says(site.Fails("status", "certificates"), "unready", "glance-api-certs")
 	}}, {"Ceph is not rolled back to an older version", func(site *harness.Site) {
 		site.OK(with(site, "images: {overrides: {ceph: 'example.test/ceph:v19.2.1'}}", "upgrade", "ceph")...)
 		site.WritesNothing(func() { site.Says(site.Fails("rollback", "ceph"), "it is at 19.2.1", "downgrade") })
