@@ -39,9 +39,8 @@ demo: tools build ## Install the whole catalogue on a throw-away sandbox
 
 test: tools ## Run the tests that need no upstream source
 	$(GO_TEST) -p 2 -timeout 20m ./...
-	CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(RACE_PACKAGES)
-
-RACE_PACKAGES := ./stages
+	CGO_ENABLED=1 $(GO_TEST) -race ./stages ./internal/cluster
+	CGO_ENABLED=1 $(GO_TEST) -race -run 'TestManifestsAndOwnership|TestAChartThroughItsChanges' ./test/e2e
 
 TAGS := upstream,services,openapi,node,soak,bench
 lint: ## Run golangci-lint and go vet on all code, tests too

@@ -126,10 +126,15 @@ func (b *bench) writeRelease(ctx context.Context, engine *deploy.Engine, step de
 func (b *bench) theirs(ctx context.Context) error {
 	return b.onSandbox(ctx, sandbox.Options{}, func(r *rig) error {
 		engine, err := b.engineOn(ctx, r)
-		if err == nil {
-			err = engine.Up(ctx, []string{spec.LabelStage})
-		}
 		if err != nil {
+			return err
+		}
+		locked, unlock, err := engine.Lock(ctx, "bench")
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		if err := engine.Up(locked, []string{spec.LabelStage}); err != nil {
 			return err
 		}
 		group, groupCtx := errgroup.WithContext(ctx)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/signal"
@@ -30,8 +31,10 @@ func main() {
 	runs := flag.Int("runs", 3, "how often to measure each row")
 	parts := flag.String("parts", "offline,scale,reaction,stackctl,helmfile", "what to measure; helmfile needs stackctl")
 	flag.Parse()
+	log.SetOutput(io.Discard) // Helm warns of every old chart it loads
 	if err := run(*stackctl, *config, *runs, strings.Split(*parts, ",")); err != nil {
-		log.Fatal(err)
+		_, _ = fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 

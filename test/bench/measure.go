@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,7 +26,7 @@ func (b *bench) add(row string, s sample) {
 		b.order = append(b.order, row)
 	}
 	b.samples[row] = append(b.samples[row], s)
-	log.Printf("%s: %+v", row, s)
+	_, _ = fmt.Fprintf(os.Stderr, "%s: %+v\n", row, s)
 }
 
 // rig is a sandbox with a client of the benchmark's own.

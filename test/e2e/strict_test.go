@@ -81,7 +81,10 @@ func TestTheSandboxIsStrict(t *testing.T) {
 		}
 		upgrade := action.NewUpgrade(helmFor(site, "openstack"))
 		upgrade.Namespace, upgrade.Wait, upgrade.Timeout = "openstack", true, 6*time.Second
-		if _, err = upgrade.Run("keystone", chart, keystone.Values); err == nil || !strings.Contains(err.Error(), "deadline") {
+		// Atmosphere's three replicas: with one, Helm takes none for enough.
+		values, err := config.ParseValues("replicas", []byte("pod: {replicas: {api: 3}}"))
+		site.Check(err)
+		if _, err = upgrade.Run("keystone", chart, config.Merge(keystone.Values, values)); err == nil || !strings.Contains(err.Error(), "deadline") {
 			site.T.Errorf("got %v", err)
 		}
 		exists(site, true, apps("Deployment", "openstack", "keystone-api"))
