@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -50,7 +51,7 @@ func (s *stepRun) saveHistory(ctx context.Context, diff *difference) (err error)
 		}
 	}
 	objects := slices.DeleteFunc(slices.Clone(diff.objects), func(object manifests.Object) bool { return cluster.RefOf(object).Is("CustomResourceDefinition") })
-	data := map[string][]byte{"digest": []byte(diff.digest), "previous": stored["current"]}
+	data := map[string][]byte{"digest": []byte(diff.digest), "previous": stored["current"], "rollback": strconv.AppendBool(nil, s.back)}
 	if data["current"], err = packed.Marshal(revision{Digest: diff.digest, Version: diff.version, Objects: objects}); err != nil {
 		return err
 	}
@@ -92,7 +93,12 @@ func (r *stageRun) previousManifests(ctx context.Context, d *desire) (bool, erro
 	if err != nil || len(stored["previous"]) == 0 {
 		return false, err
 	}
-	previous, err := packed.Unmarshal[revision](stored["previous"])
+	target := stored["previous"]
+	if string(stored["rollback"]) == "true" && !r.record.Ready {
+		// A rollback that did not finish has already made its target the present revision.
+		target = stored["current"]
+	}
+	previous, err := packed.Unmarshal[revision](target)
 	d.digest, d.version, d.objects = previous.Digest, previous.Version, previous.Objects
 	return true, err
 }

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -122,7 +124,11 @@ func TestManifestsAndOwnership(t *testing.T) {
 		exists(site, true, cluster.Core("PersistentVolumeClaim", "site", "site-data"))
 		settled(site)
 	}}, step{"rollback restores pruned and changed manifests", func(site *harness.Site) {
-		site.OK("rollback", "site")
+		config, err := os.ReadFile(filepath.Join(site.Dir, "stackctl.yaml"))
+		site.Check(err)
+		site.Write("stuck.yaml", string(config)+"\n    wait: [{service: absent}]")
+		site.Fails("rollback", "site", "-f", "stuck.yaml", "--timeout", "1s")
+		site.OK("rollback", "site") // finishes that one, and does not undo it
 		equal(site, "the value", site.Field(settings, "data", "value"), "1")
 		exists(site, true, cluster.Core("ConfigMap", "site", "site-old"))
 		site.OK("down", "site")
