@@ -38,7 +38,7 @@ demo: tools build ## Install the whole catalogue on a throw-away sandbox
 	bin/stackctl up --sandbox -f examples/demo.yaml $$charts
 
 test: tools ## Run the tests that need no upstream source
-	$(GO_TEST) -p 2 -timeout 20m ./...
+	$(GO_TEST) -p 2 -parallel 4 -timeout 20m ./...
 	CGO_ENABLED=1 $(GO_TEST) -race ./stages ./internal/cluster
 	CGO_ENABLED=1 $(GO_TEST) -race -run 'TestManifestsAndOwnership|TestAChartThroughItsChanges' ./test/e2e
 

@@ -51,7 +51,7 @@
 - what: keepalived finds its interface by the VIP's subnet, unless `network.vipInterface` names one.
   why: Atmosphere requires a name. Nothing gives `br-ex` an address under `ha`, so it cannot be the default.
   match:
-    - field DaemonSet openstack/keepalived *[{interface,VIP}]*
+    - field DaemonSet openstack/keepalived *[{interface,/run/interface,VIP}]*
 - what: "`ceph.conf` names Ceph's networks only if `storage.ceph.network` does."
   why: They are in its `[osd]` section, which clients never read.
   match:
