@@ -51,7 +51,7 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 		KeyFile: inCache("system", "key"), HostKey: readFile(t, inCache("system", "host_key.pub")),
 	}
 	arguments := []string{
-		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64", "-M", "q35", "-smp", "2", "-m", memory,
+		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64,svm=off", "-M", "q35", "-smp", "2", "-m", memory,
 		"-display", "none", "-serial", "file:" + g.file(".console"), "-monitor", "stdio",
 		"-kernel", inCache("system", "vmlinuz"), "-initrd", inCache("system", "initrd"),
 		"-append", kernelOptions + " systemd.hostname=" + g.name,
