@@ -22,6 +22,31 @@ func entryOf(kind cluster.Ref, object metav1.Object) manifests.Entry {
 	return manifests.Entry{Applied: wait.Applied{Ref: kind, UID: object.GetUID()}}
 }
 
+func ownedBy(owners manifests.Inventory) func(metav1.Object) bool {
+	return func(object metav1.Object) bool {
+		return slices.ContainsFunc(object.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
+			return slices.ContainsFunc(owners, func(owner manifests.Entry) bool { return owner.UID == reference.UID })
+		})
+	}
+}
+
+// withOperated adds the workloads that operators run for the custom resources among entries. The garbage
+// collector would take them only later, and never if their owner's CRD goes before it has learnt of that kind.
+func (e *Engine) withOperated(ctx context.Context, entries manifests.Inventory) (manifests.Inventory, error) {
+	var operated manifests.Inventory
+	for _, name := range []string{"StatefulSet", "Deployment", "DaemonSet"} {
+		kind := cluster.Ref{APIVersion: "apps/v1", Kind: name}
+		found, err := e.client.View().List(ctx, kind, ownedBy(entries))
+		if err != nil {
+			return nil, err
+		}
+		for _, workload := range found {
+			operated = append(operated, entryOf(kind, workload))
+		}
+	}
+	return append(entries, operated.Without(entries)...), nil
+}
+
 // dataBehind finds the claims and Secrets that controllers made for live custom resources and StatefulSets.
 func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (data manifests.Inventory, err error) {
 	uids := map[types.UID]bool{}
@@ -33,9 +58,7 @@ func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (da
 	if len(uids) == 0 {
 		return nil, nil
 	}
-	owned := func(object metav1.Object) bool {
-		return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return uids[owner.UID] })
-	}
+	owned := ownedBy(owners)
 	view := e.client.View()
 	sets, err := view.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet"}, func(set metav1.Object) bool { return uids[set.GetUID()] || owned(set) })
 	if err != nil {

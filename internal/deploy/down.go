@@ -38,6 +38,9 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal
 	task.Report(stages.Applying, "removing")
 	e.closeSteps(ctx, task, record)
 	doomed, err := e.doomed(ctx, record, removal)
+	if err == nil {
+		doomed, err = e.withOperated(ctx, doomed)
+	}
 	if err != nil {
 		return err
 	}

@@ -113,7 +113,7 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		}
 		equal(site, "what was recreated", recreated(site, func() {
 			site.OK("down", "keystone", "percona")
-			exists(site, false, api)
+			exists(site, false, api, apps("StatefulSet", "openstack", "rabbitmq-keystone-server"), apps("StatefulSet", "openstack", "percona-xtradb-pxc"))
 			site.OK("up", "keystone")
 		}, claims...), "")
 		equal(site, "whether all is as before", passwords(site) == original, true)
