@@ -81,9 +81,11 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 			welcome.Hosts[keys[i]] = name
 		}
 	}
-	if access, err := atmosphere.AdminAccess(cfg, env.Secrets); err == nil {
-		welcome.User = access.Username
+	access, err := atmosphere.AdminAccess(cfg, env.Secrets)
+	if err != nil {
+		return ui.Welcome{}
 	}
+	welcome.User = access.Username
 	// ingress-nginx listens on the controllers' own addresses.
 	if first := slices.IndexFunc(env.Facts.Nodes, func(node spec.Node) bool { return node.Controller }); first >= 0 && askDNS && !a.rehearsing {
 		welcome.Address = cmp.Or(cfg.Network.VIP, env.Facts.Nodes[first].Address)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/version"
 
@@ -34,7 +35,10 @@ func (e *Engine) loadVersionAndRange(ctx context.Context) error {
 	}
 	e.facts.KubernetesVersion = server.GitVersion
 	api, err := e.client.Core.CoreV1().Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{})
-	if err != nil {
+	if apierrors.IsNotFound(err) {
+		// An API server that has only just started has not made it yet.
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("find the Service range: %w", err)
 	}
 	// This Service has the range's first address. Older clusters publish nothing more of it.

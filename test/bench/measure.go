@@ -4,13 +4,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/stackctl/stackctl/internal/cluster"
@@ -75,18 +76,25 @@ func (b *bench) measure(ctx context.Context, row string, r *rig, program string,
 	if err != nil {
 		return err
 	}
-	command, start := b.command(ctx, r, program, args...), time.Now()
+	// A child of this large process would inherit its peak memory, so GNU time starts it.
+	peakFile := filepath.Join(b.dir, "peak")
+	command, start := b.command(ctx, r, "time", append([]string{"--format=%M", "--output=" + peakFile, program}, args...)...), time.Now()
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", row, err, output[max(len(output)-4000, 0):])
 	}
 	wall, state := time.Since(start), command.ProcessState
+	peak, readErr := os.ReadFile(peakFile)
+	kilobytes, parseErr := strconv.ParseFloat(strings.TrimSpace(string(peak)), 64)
 	after, err := r.audit()
+	if err := errors.Join(readErr, parseErr, err); err != nil {
+		return err
+	}
 	writes := after[len(before):].Where(func(request sandboxtest.Request) bool { return request.IsWrite() && request.Resource != "leases" })
 	b.add(row, sample{
-		wall: wall.Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(), megabytes: float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024,
+		wall: wall.Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(), megabytes: kilobytes / 1024,
 		requests: float64(len(after) - len(before)), writes: float64(len(writes)),
 	})
-	return err
+	return nil
 }
 
 func (b *bench) median(row string) (median sample) {

@@ -27,7 +27,7 @@ const (
 
 func (b *bench) offline(ctx context.Context) (err error) {
 	for _, command := range []string{"--help", "version", "validate", "render"} {
-		err = errors.Join(err, b.measure(ctx, command, nil, b.stackctl, command, "-f", b.config))
+		err = errors.Join(err, b.measure(ctx, command, nil, b.stackctl, command, "--config="+b.config))
 	}
 	return err
 }

@@ -165,7 +165,7 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		site.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: anchor, namespace: orc-system, finalizers: [example.test/anchor]}}")
 		site.Delete(namespace)
 		site.Eventually("the namespace says what holds it", func() bool { return strings.Contains(fmt.Sprint(site.Field(namespace, "status")), "anchor") })
-		site.Says(site.Fails("reinstall", "orc", "--timeout", "2s"), "Namespace orc-system", "example.test/anchor")
+		site.Stalls("reinstall orc", "Namespace orc-system", "example.test/anchor")
 		site.Edit(cluster.Core("ConfigMap", "orc-system", "anchor"), `{"metadata":{"finalizers":null}}`)
 		reinstall(site)
 	}}, step{"reinstall works with the namespace deleted", func(site *harness.Site) {

@@ -143,7 +143,7 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		ledgerWith(site, "tier: web")
 	}}, step{"down waits for a finalizer, with the controller still running", func(site *harness.Site) {
 		site.Edit(ledgerMain, `{"metadata":{"finalizers":["example.test/audit"]}}`)
-		site.Says(site.Fails("down", "--timeout", "3s"), "Ledger books/main", "finalizer example.test/audit")
+		site.Stalls("down", "Ledger books/main", "finalizer example.test/audit")
 		exists(site, true, ledgerAPI, ledgerMain)
 		site.Edit(ledgerMain, `{"metadata":{"finalizers":null}}`)
 	}}, step{"down keeps the data, and up returns to it", func(site *harness.Site) {

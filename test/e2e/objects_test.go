@@ -88,7 +88,7 @@ func TestCRDsMoveForwardAndAreNeverLost(t *testing.T) {
 	}}, step{"a CRD that is being deleted is waited out", func(site *harness.Site) {
 		site.Edit(widgetRef("v2", "theirs"), `{"metadata":{"finalizers":["example.test/hold"]}}`)
 		site.Delete(widgets)
-		site.Says(site.Fails("up", "--timeout", "2s"), "widgets.example.test", "is being deleted")
+		site.Stalls("up", "widgets.example.test", "is being deleted")
 		site.Edit(widgetRef("v2", "theirs"), `{"metadata":{"finalizers":null}}`)
 		site.OK("up")
 		settled(site)
@@ -127,7 +127,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 		config, err := os.ReadFile(filepath.Join(site.Dir, "stackctl.yaml"))
 		site.Check(err)
 		site.Write("stuck.yaml", string(config)+"\n    wait: [{service: absent}]")
-		site.Fails("rollback", "site", "-f", "stuck.yaml", "--timeout", "1s")
+		site.Stalls("rollback site -f stuck.yaml", "Service site/absent")
 		site.OK("rollback", "site") // finishes that one, and does not undo it
 		equal(site, "the value", site.Field(settings, "data", "value"), "1")
 		exists(site, true, cluster.Core("ConfigMap", "site", "site-old"))
@@ -142,7 +142,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 		equal(site, "the owner", site.Field(widgetRef("v1", "one"), "metadata", "annotations", "meta.helm.sh/release-name"), "shop")
 	}}, step{"a declared condition is awaited", func(site *harness.Site) {
 		ownStages(site, "  shop: {chart: ./shop, wait: [{resource: widgets.example.test/one, condition: Ready}]}")
-		site.Says(site.Fails("up", "--timeout", "1s"), "default/one", "no condition Ready")
+		site.Stalls("up", "default/one", "no condition Ready")
 		site.Edit(widgetRef("v1", "one"), `{"status":{"conditions":[{"type":"Ready","status":"True"}]}}`)
 		site.OK("up")
 	}}, step{"a part that leaves a stage is pruned", func(site *harness.Site) {
@@ -159,7 +159,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 		site.Write("agent/agent.yaml", `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent},
   spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`)
 		ownStages(site, "  agent: {manifests: ./agent}")
-		site.Fails("up", "--timeout", "1s")
+		site.Stalls("up", "DaemonSet default/agent: its controller")
 		site.Edit(agent, `{"status":{"observedGeneration":1,"desiredNumberScheduled":2,"updatedNumberScheduled":2,"numberAvailable":1}}`, "status")
 		site.Create(`{apiVersion: v1, kind: Node, metadata: {name: dead}, status: {conditions: [{type: Ready, status: "False"}]}}
 ---

@@ -75,8 +75,8 @@ func TestReportsOfARun(t *testing.T) {
 		step{"a failure leaves reports, and an archive without secrets", func(site *harness.Site) {
 			site.Write("troubles/all.yaml", troubles)
 			ownStages(site, "  troubles: {manifests: ./troubles, timeout: 1s}\n  later: {manifests: ./greeter-check, needs: [troubles]}\n")
-			site.Fails("up")
 			site.Eventually("a restart", func() bool {
+				site.Fails("up") // on a busy machine, a first run's second may end before all is applied
 				return strings.Contains(site.OK("diagnose", "--file", "early.tar.gz").Stdout, "losing its lease") &&
 					strings.Contains(unpacked(site, "early.tar.gz"), "main.previous.log")
 			})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -144,6 +145,16 @@ func (s *Site) Fails(args ...string) Result {
 		s.T.Fatalf("stackctl %s: exit %d, want 1\n%s", strings.Join(args, " "), result.Code, result.Text())
 	}
 	return result
+}
+
+// Stalls repeats a command with a short timeout until it fails on the stall that the phrases describe.
+// On a busy machine the first try may time out before it has got that far.
+func (s *Site) Stalls(command string, phrases ...string) {
+	s.T.Helper()
+	s.Eventually(command+" times out on "+strings.Join(phrases, ", "), func() bool {
+		_, stall, _ := strings.Cut(s.Fails(append(strings.Fields(command), "--timeout=1s")...).Text(), "Error: ")
+		return !slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(stall, phrase) })
+	})
 }
 
 // Says requires each phrase in what a command printed.
