@@ -127,7 +127,11 @@ func (c *ControlPlane) startAPIServer(ctx context.Context) error {
 		if err := c.apiServer.failure(); err != nil {
 			return false, err
 		}
-		return client.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error() == nil, nil
+		answers := func(path string) bool {
+			return client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error() == nil
+		}
+		// The server calls itself ready a moment before it has made its own Service.
+		return answers("/readyz") && answers("/api/v1/namespaces/default/services/kubernetes"), nil
 	})
 	if err != nil {
 		return fmt.Errorf("wait for the API server: %w", err)
