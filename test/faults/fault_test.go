@@ -22,8 +22,6 @@ func isWrite(r *http.Request) bool {
 	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && r.Header.Get("Upgrade") == "" && !isLease(r)
 }
 
-func anything(*http.Request) bool { return true }
-
 func pathHas(part string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return strings.Contains(r.URL.Path, part) }
 }
@@ -77,13 +75,6 @@ func hangUp(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAb
 func hang(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	<-r.Context().Done()
-}
-
-func slow(delay time.Duration) fault {
-	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		time.Sleep(delay)
-		server.ServeHTTP(w, r)
-	}
 }
 
 // cutAfter ends a watch in mid-stream.
