@@ -71,6 +71,9 @@ func (i install) installedCloud(t *testing.T, live liveCluster) cloud {
 	for _, stage := range i.stages {
 		for _, step := range i.render(t, stage) {
 			for _, object := range step.Objects {
+				if ttl, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished"); ttl != nil {
+					continue // whether it is still there depends on how fast the install was
+				}
 				var hookOf string // Helm leaves no mark of its release on a hook
 				if object.GetAnnotations()["helm.sh/hook"] != "" {
 					hookOf = step.Step.Chart.Release
