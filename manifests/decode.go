@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 )
 
@@ -101,30 +100,4 @@ func appendDocument(documents []Document, text []byte) ([]Document, error) {
 		return nil, fmt.Errorf("a %s has no metadata.name, or one that is not text", object.GetKind())
 	}
 	return append(documents, Document{Object: object, Text: text}), nil
-}
-
-// FromTyped converts objects of Kubernetes' own types, filling in apiVersion and kind. Unstructured ones pass through.
-func FromTyped(typed ...runtime.Object) ([]Object, error) {
-	objects := make([]Object, len(typed))
-	for i, one := range typed {
-		kinds, _, err := scheme.Scheme.ObjectKinds(one)
-		if stated := one.GetObjectKind().GroupVersionKind(); !stated.Empty() {
-			kinds, err = append(kinds[:0:0], stated), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		// The round trip leaves only the value types that unstructured objects may hold.
-		encoded, err := json.Marshal(one)
-		if err != nil {
-			return nil, err
-		}
-		objects[i] = &unstructured.Unstructured{}
-		if err := json.Unmarshal(encoded, &objects[i].Object); err != nil {
-			return nil, err
-		}
-		objects[i].SetGroupVersionKind(kinds[0])
-		delete(objects[i].Object, "status")
-	}
-	return objects, nil
 }

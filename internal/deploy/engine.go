@@ -132,9 +132,6 @@ func (e *Engine) Graph() *stages.Graph { return e.graph }
 // Stage returns a stage's declaration.
 func (e *Engine) Stage(name string) spec.Stage { return e.stages[name] }
 
-// Secrets returns the store that the engine's steps use.
-func (e *Engine) Secrets() *secrets.Store { return e.secrets }
-
 // Names lists the stages in the graph's order.
 func (e *Engine) Names() (names []string) {
 	for _, stage := range e.graph.Stages() {

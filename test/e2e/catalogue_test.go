@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"filippo.io/age"
+
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
@@ -121,13 +123,19 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 	}}, step{"lost secrets are never made again, and a backup restores them", func(site *harness.Site) {
 		site.OK("secrets", "export", backup)
 		site.Says(site.Fails("secrets", "export", backup), "exists")
+		key, err := age.GenerateX25519Identity()
+		site.Check(err)
+		site.Write("key.txt", key.String())
+		site.OK("secrets", "export", "keyed.age", "--recipient", key.Recipient().String())
 		file, err := os.Stat(backup)
 		site.Check(err)
 		equal(site, "the backup's mode", file.Mode().Perm(), os.FileMode(0o600))
 		site.Delete(cluster.Core("Secret", cluster.Namespace, "secrets"))
 		site.Delete(cluster.Core("Secret", "openstack", "keystone-credential-keys"))
 		site.WritesNothing(func() { site.Says(site.Fails("up", "keystone"), "will not invent new passwords") })
-		site.OK("secrets", "import", backup)
+		site.Says(site.Fails("secrets", "import", backup, "--identity", "key.txt"), "read "+backup)
+		site.OK("secrets", "import", "keyed.age", "--identity", "key.txt")
+		site.WritesNothing(func() { site.OK("secrets", "import", backup) })
 		site.OK("up", "keystone")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"down with its data leaves no claim or secret", func(site *harness.Site) {
