@@ -3,8 +3,10 @@ package config
 import (
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -72,7 +74,7 @@ func collectSecrets(found []string, value reflect.Value, key string) []string {
 	switch value.Kind() {
 	case reflect.String:
 		text := value.String()
-		if text != "" && value.Type() == reflect.TypeFor[Secret]() || namesSecret(key) && len(text) >= shortest && text != key {
+		if text != "" && value.Type() == reflect.TypeFor[Secret]() || len(text) >= shortest && text != key && SensitiveName(key) {
 			found = append(found, text)
 		}
 	case reflect.Pointer, reflect.Interface:
@@ -93,11 +95,13 @@ func collectSecrets(found []string, value reflect.Value, key string) []string {
 	return found
 }
 
-// namesSecret says whether a chart value's key suggests a secret.
-func namesSecret(key string) bool {
-	key = strings.ToLower(key)
-	return slices.ContainsFunc([]string{
-		"password", "passwd", "passphrase", "token", "kek", "_secret", "clientsecret",
-		"secret_key", "secretkey", "api_key", "apikey", "private_key", "privatekey", "encryption_key", "heartbeat_key",
-	}, func(suffix string) bool { return strings.HasSuffix(key, suffix) })
+var sensitiveName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(password|passwd|passphrase|secret|token|kek|credentials?|(secret|private|api|access|encryption|heartbeat|admin)[_-]?key)$`)
+})
+
+// SensitiveName reports whether a setting's name says that its value is a secret.
+func SensitiveName(name string) bool {
+	name = strings.ToLower(name)
+	namesAnObject := strings.HasPrefix(name, "existing") && strings.Contains(name, "secret") || strings.HasSuffix(name, "pullsecret")
+	return !namesAnObject && sensitiveName().MatchString(name)
 }

@@ -87,7 +87,7 @@ func (d *document) value(node *yaml.Node, key string) any {
 	value, exact := scalar(node)
 	switch {
 	case exact:
-	case namesSecret(key):
+	case SensitiveName(key):
 		d.fail(node, key, "YAML does not read this as text; put it in quotes")
 	case value == nil:
 		d.fail(node, key, "%s does not fit a number; write %q for the text", node.Value, node.Value)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
 )
@@ -73,10 +74,10 @@ func maskSettings(text string, redactor *secrets.Redactor) string {
 		case opaque().MatchString(line):
 			lines[i] = secrets.Mask
 		case match == nil:
-		case secrets.SensitiveName(match[2]) || secretVariable && match[2] == "value" || match[2] == "key" && strings.Contains(match[1], "="):
+		case config.SensitiveName(match[2]) || secretVariable && match[2] == "value" || match[2] == "key" && strings.Contains(match[1], "="):
 			lines[i] = match[1] + secrets.Mask
 		}
-		secretVariable = match != nil && match[2] == "name" && secrets.SensitiveName(strings.TrimSpace(line))
+		secretVariable = match != nil && match[2] == "name" && config.SensitiveName(strings.TrimSpace(line))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

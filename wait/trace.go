@@ -79,5 +79,10 @@ func lastWords(ctx context.Context, view *cluster.View, pod *corev1.Pod) []strin
 	if err != nil || len(events.Items) == 0 {
 		return nil
 	}
-	return []string{events.Items[len(events.Items)-1].Message}
+	// A failed probe's event quotes its output.
+	warning, err := view.MaskOutput(ctx, pod.Namespace, pod.Name, events.Items[len(events.Items)-1].Message)
+	if err != nil {
+		return nil
+	}
+	return []string{warning}
 }

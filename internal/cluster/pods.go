@@ -53,14 +53,22 @@ func (c *Client) Exec(ctx context.Context, namespace, pod, container string, std
 func (c *Client) LogTail(ctx context.Context, namespace, pod, container string, lines int64, previous bool) (string, error) {
 	options := &corev1.PodLogOptions{Container: container, TailLines: &lines, Previous: previous, LimitBytes: new(int64(1 << 20))}
 	text, err := c.Core.CoreV1().Pods(namespace).GetLogs(pod, options).DoRaw(Patience(ctx, 0))
-	if err != nil || c.MaskLog == nil {
-		return strings.TrimSpace(string(text)), err
+	if err != nil {
+		return "", err
+	}
+	return c.MaskOutput(ctx, namespace, pod, strings.TrimSpace(string(text)))
+}
+
+// MaskOutput makes what a pod's programs printed safe to show.
+func (c *Client) MaskOutput(ctx context.Context, namespace, pod, text string) (string, error) {
+	if c.MaskLog == nil {
+		return text, nil
 	}
 	secrets, err := c.secretsOf(ctx, namespace, pod)
 	if err != nil {
 		return "", err
 	}
-	return c.MaskLog(strings.TrimSpace(string(text)), secrets), nil
+	return c.MaskLog(text, secrets), nil
 }
 
 // secretsOf returns the data of the Secrets that a pod mounts or takes variables from.

@@ -38,7 +38,7 @@ type Target struct {
 // Connect binds the engine to a cluster and refuses the wrong one. It writes nothing.
 func (e *Engine) Connect(ctx context.Context, client *cluster.Client) (Target, error) {
 	e.client, e.cloud = client, cloudRecord{}
-	client.MaskLog = secrets.MaskLog
+	client.MaskLog = e.Redactor.MaskLog
 	client.OnTrouble(func(failure error) {
 		e.notice("", "a request to the cluster keeps failing, and is being retried: "+failure.Error())
 	})

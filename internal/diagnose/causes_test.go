@@ -35,18 +35,3 @@ func TestAPodsCauseIsNamedOnceForItsReplicas(t *testing.T) {
 		}
 	}
 }
-
-func TestSecretsThatNoSecretHoldsAreMasked(t *testing.T) {
-	evidence := New(&secrets.Redactor{})
-	for _, text := range []string{
-		`password = planted`, `{"client_secret": "two planted"}`, `mysql --password planted`, `mysql://nova:planted@db`, `X-Auth-Token: planted`,
-		`Authorization: Bearer planted-token`, "-----BEGIN RSA PRIVATE KEY-----\nplanted\n-----END", "gAAAAA" + strings.Repeat("planted", 8),
-	} {
-		if masked := evidence.mask(text); strings.Contains(masked, "planted") {
-			t.Errorf("%q is left as %q", text, masked)
-		}
-	}
-	if plain := `secret "keystone-etc" not found`; evidence.mask(plain) != plain {
-		t.Errorf("%q became %q", plain, evidence.mask(plain))
-	}
-}

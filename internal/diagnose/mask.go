@@ -11,19 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
 )
-
-// patterns find secrets that no Secret holds. What their first group matches is kept, and the second is the secret.
-var patterns = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`(?i)((?:password|passwd|passphrase|token|kek|client[_-]?secret|(?:secret|private|api|access|encryption)[_-]?key)["']?(?:[ \t]*=[ \t]*|:[ \t]*)|secret["']?[ \t]*=[ \t]*|secret["']: ?|--password[ \t]+)("[^"\n]+"|'[^'\n]+'|\S+)`),
-		regexp.MustCompile(`(?i)(bearer |authorization["']?[:=] ?["']?basic )([\w.~+/=-]{8,})`),
-		regexp.MustCompile(`()(gAAAAA[\w=-]{40,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
-		regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^-]+)`),
-	}
-})
 
 // plainKey matches the keys under which Secrets hold names and addresses. Masking "openstack" would leave nothing to read.
 var plainKey = sync.OnceValue(func() *regexp.Regexp {
@@ -54,7 +45,7 @@ func valuesOf(secret corev1.Secret) (values []string) {
 	for key, data := range secret.Data {
 		switch text := strings.TrimSpace(string(data)); {
 		case !utf8.ValidString(text), plainKey().MatchString(key):
-		case secrets.SensitiveName(key):
+		case config.SensitiveName(key):
 			values = append(values, text)
 		case !strings.Contains(text, "\n"):
 			if len(text) >= 8 && text != secret.Namespace {
@@ -62,24 +53,10 @@ func valuesOf(secret corev1.Secret) (values []string) {
 			}
 		default:
 			// A whole config file: only its secret settings count.
-			for _, pattern := range patterns() {
-				for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-					if value := strings.Trim(match[2], `"'`); len(value) >= 12 {
-						values = append(values, value)
-					}
-				}
-			}
+			values = append(values, secrets.Spot(text)...)
 		}
 	}
 	return values
-}
-
-func (e *Evidence) mask(text string) string {
-	text = e.redactor.Redact(text)
-	for _, pattern := range patterns() {
-		text = pattern.ReplaceAllString(text, "${1}"+secrets.Mask)
-	}
-	return text
 }
 
 // maskedJSON masks each string by itself, so that neither escapes hide a secret nor a mask breaks the syntax.
@@ -99,7 +76,7 @@ func (e *Evidence) maskedJSON(value any) ([]byte, error) {
 func (e *Evidence) maskValue(value any) any {
 	switch value := value.(type) {
 	case string:
-		return e.mask(value)
+		return e.redactor.RedactForeign(value)
 	case []any:
 		for i, item := range value {
 			value[i] = e.maskValue(item)
@@ -119,7 +96,7 @@ func learnEnvironment(pod *corev1.Pod, redactor *secrets.Redactor) {
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for _, container := range containers {
 			for _, variable := range container.Env {
-				if secrets.SensitiveName(variable.Name) {
+				if config.SensitiveName(variable.Name) {
 					redactor.Add(variable.Value)
 				}
 			}

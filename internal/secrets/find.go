@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/stackctl/stackctl/config"
 )
 
 var (
@@ -38,7 +40,7 @@ func (r *Redactor) AddValues(values any) {
 
 func (r *Redactor) addNamed(name, value string) {
 	// Masking these would garble the output, and so give them away.
-	if SensitiveName(name) && !slices.Contains([]string{"password", "secret", "token", "false"}, value) {
+	if config.SensitiveName(name) && !slices.Contains([]string{"password", "secret", "token", "false"}, value) {
 		r.Add(value)
 	}
 }
@@ -64,15 +66,4 @@ func (r *Redactor) AddEntry(key, value string) {
 	default:
 		r.Add(value)
 	}
-}
-
-// MaskLog masks what a pod's log quotes from the Secrets that the pod reads, whoever made them.
-func MaskLog(log string, secrets []map[string][]byte) string {
-	var known Redactor
-	for _, data := range secrets {
-		for key, value := range data {
-			known.AddEntry(key, string(value))
-		}
-	}
-	return known.Redact(log)
 }

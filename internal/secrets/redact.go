@@ -19,22 +19,7 @@ const Mask = "***"
 // shortest is the least that is masked: anything shorter would blank out ordinary words.
 const shortest = 5
 
-var (
-	sensitiveName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(password|passwd|passphrase|secret|token|kek|credentials?|(secret|private|api|access|encryption|heartbeat|admin)[_-]?key)$`)
-	})
-	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`) })
-)
-
-// SensitiveName reports whether a setting's name says that its value is a secret.
-func SensitiveName(name string) bool {
-	lower := strings.ToLower(name)
-	// These name a Secret object.
-	if strings.HasPrefix(lower, "existing") || strings.HasSuffix(lower, "pullsecret") {
-		return false
-	}
-	return sensitiveName().MatchString(name)
-}
+var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`) })
 
 // Redactor masks known secrets in text: plain, in base64, URL-encoded or quoted. The zero value knows none.
 type Redactor struct {

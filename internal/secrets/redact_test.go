@@ -43,7 +43,7 @@ func TestALogLosesItsSecretsAndKeepsTheRest(t *testing.T) {
 		{"tls.key", "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG\nAB==\n-----END KEY-----", "  MIIEvQIBADANBgkqhkiG", "  ***"},
 		{"wrapped", "MIIEvQIBADANBgkqhkiG\nMIIEvQIBADANBgkqhk==", "MIIEvQIBADANBgkqhkiG", "***"},
 	} {
-		if got := MaskLog(c.log, []map[string][]byte{{c.key: []byte(c.value)}}); got != c.want {
+		if got := new(Redactor).MaskLog(c.log, []map[string][]byte{{c.key: []byte(c.value)}}); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.key, got, c.want)
 		}
 	}
@@ -57,5 +57,19 @@ func TestValuesAreKnownByTheirKeyOrVariable(t *testing.T) {
 	})
 	if got, want := redactor.Redact("first second shop-auth alice quick"), "*** *** shop-auth alice quick"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSecretsThatNoSecretHoldsAreMasked(t *testing.T) {
+	for _, text := range []string{
+		`password = planted`, `{"client_secret": "two planted"}`, `mysql --password planted`, `mysql://nova:planted@db`, `X-Auth-Token: planted`,
+		`Authorization: Bearer planted-token`, "-----BEGIN RSA PRIVATE KEY-----\nplanted\n-----END", "gAAAAA" + strings.Repeat("planted", 8),
+	} {
+		if masked := new(Redactor).MaskLog(text, nil); strings.Contains(masked, "planted") {
+			t.Errorf("%q is left as %q", text, masked)
+		}
+	}
+	if plain := `secret "keystone-etc" not found`; new(Redactor).MaskLog(plain, nil) != plain {
+		t.Errorf("%q became %q", plain, new(Redactor).MaskLog(plain, nil))
 	}
 }

@@ -97,10 +97,11 @@ func plantSecrets(r rig) {
 	// A log may quote any Secret that its pod reads, even one that stackctl has never seen.
 	r.Create(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: shop}, stringData: {pin: %q}}", values["other's Secret"]))
 	r.plant(values, 3, strings.Replace(job("sync", postHook, "sandbox.stackctl/fail: oops"), "name: main,", "name: main, envFrom: [{secretRef: {name: theirs}}],", 1))
-	log := quoting(values)
+	const fromNowhere = "Zq9-held-by-no-Secret"
+	log := quoting(values) + "\nconnecting with password=" + fromNowhere
 	shopLog := func(request *http.Request) bool { return pathHas("/shop/pods/")(request) && pathHas("/log")(request) }
 	r.inject(when(shopLog, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { _, _ = io.WriteString(w, log) }))
-	run(1, "up"+reports("log"), "| quoted: ***")
+	run(1, "up"+reports("log"), "| quoted: ***", "| connecting with password=***")
 	run(0, "diagnose --file "+filepath.Join(scratch, "diagnosis.tar.gz"))
 
 	r.plant(values, 4)
@@ -133,7 +134,7 @@ func plantSecrets(r rig) {
 	if len(files) != 8 || !strings.Contains(printed[filepath.Join(scratch, "diagnosis.tar.gz")], "quoted: ***") {
 		r.T.Errorf("a file is missing, or the diagnosis lacks the log: %v", files)
 	}
-	values["refused password"] = "Zq9 with a space"
+	values["refused password"], values["a log"] = "Zq9 with a space", fromNowhere
 	for where, text := range printed {
 		for name, value := range values {
 			for _, form := range formsOf(value) {

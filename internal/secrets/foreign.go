@@ -1,0 +1,50 @@
+package secrets
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// patterns find secrets by their looks. What their first group matches is kept, and the second is the secret.
+var patterns = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(?i)((?:password|passwd|passphrase|token|kek|client[_-]?secret|(?:secret|private|api|access|encryption)[_-]?key)["']?(?:[ \t]*=[ \t]*|:[ \t]*)|secret["']?[ \t]*=[ \t]*|secret["']: ?|--password[ \t]+)("[^"\n]+"|'[^'\n]+'|\S+)`),
+		regexp.MustCompile(`(?i)(bearer |authorization["']?[:=] ?["']?basic )([\w.~+/=-]{8,})`),
+		regexp.MustCompile(`()(gAAAAA[\w=-]{40,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
+		regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^-]+)`),
+	}
+})
+
+// Spot returns the secrets in text that are long enough to be masked wherever else they turn up.
+func Spot(text string) (found []string) {
+	for _, pattern := range patterns() {
+		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+			if value := strings.Trim(match[2], `"'`); len(value) >= 12 {
+				found = append(found, value)
+			}
+		}
+	}
+	return found
+}
+
+// RedactForeign is Redact for what other programs wrote: it also masks whatever looks like a secret.
+// In stackctl's own messages that would hide the cause after "get a token:".
+func (r *Redactor) RedactForeign(text string) string {
+	text = r.Redact(text)
+	for _, pattern := range patterns() {
+		text = pattern.ReplaceAllString(text, "${1}"+Mask)
+	}
+	return text
+}
+
+// MaskLog masks a pod's output, given the data of the Secrets that the pod reads, whoever made them.
+func (r *Redactor) MaskLog(log string, secrets []map[string][]byte) string {
+	var known Redactor
+	for _, data := range secrets {
+		for key, value := range data {
+			known.AddEntry(key, string(value))
+		}
+	}
+	return r.RedactForeign(known.Redact(log))
+}
