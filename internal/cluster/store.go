@@ -28,8 +28,10 @@ type store struct {
 	synced     chan struct{}
 	markSynced func()
 	keepsLast  bool
+	stop       context.CancelFunc
 
 	mu      sync.Mutex
+	retired bool
 	err     error
 	objects map[types.NamespacedName]metav1.Object
 	deleted map[types.UID]metav1.Object
@@ -37,25 +39,40 @@ type store struct {
 	readers map[types.NamespacedName]map[*View]struct{}
 }
 
-// storeFor starts the resource's watch on first use and returns once it has listed.
-func (c *Client) storeFor(ctx context.Context, key storeKey) (*store, error) {
+// storeFor starts the resource's watch on first use.
+func (c *Client) storeFor(key storeKey) *store {
 	c.storesMu.Lock()
-	s, running := c.stores[key]
-	if !running {
-		s = &store{synced: make(chan struct{}), keepsLast: key.resource.Group == "batch", deleted: map[types.UID]metav1.Object{}, readers: map[types.NamespacedName]map[*View]struct{}{}}
-		s.markSynced = sync.OnceFunc(func() { close(s.synced) })
-		c.stores[key] = s
-		c.watchers.Go(func() { s.follow(c.life, c.sourceOf(key)) })
+	defer c.storesMu.Unlock()
+	if s, running := c.stores[key]; running {
+		return s
 	}
-	c.storesMu.Unlock()
-	select {
-	case <-s.synced:
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	life, stop := context.WithCancel(c.life)
+	s := &store{synced: make(chan struct{}), keepsLast: key.resource.Group == "batch", stop: stop, deleted: map[types.UID]metav1.Object{}, readers: map[types.NamespacedName]map[*View]struct{}{}}
+	s.markSynced = sync.OnceFunc(func() { close(s.synced) })
+	c.stores[key] = s
+	c.watchers.Go(func() { s.follow(life, c.sourceOf(key)) })
+	return s
+}
+
+// lockStore returns the resource's store, locked, once it has listed.
+func (c *Client) lockStore(ctx context.Context, key storeKey) (*store, error) {
+	for {
+		s := c.storeFor(key)
+		select {
+		case <-s.synced:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+		s.mu.Lock()
+		retired, err := s.retired, s.err
+		if !retired && err == nil {
+			return s, nil
+		}
+		s.mu.Unlock()
+		if !retired {
+			return nil, err
+		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s, s.err
 }
 
 // listThenWatch keeps the reflector to a plain list: streaming one costs more on every server this supports.
@@ -168,14 +185,23 @@ func (s *store) Replace(items []any, _ string) error {
 	return nil
 }
 
-// Refresh makes later reads start from a new list. Views that are waiting keep their old watches.
+// Refresh makes later reads start from a new list. Views that are waiting are woken to read again.
 func (c *Client) Refresh() {
 	c.storesMu.Lock()
 	defer c.storesMu.Unlock()
-	for key := range c.stores {
+	for key, s := range c.stores {
 		// A gate may still need the last state of a deleted Job.
-		if !c.stores[key].keepsLast {
+		if !s.keepsLast {
 			delete(c.stores, key)
+			s.retire()
 		}
 	}
+}
+
+func (s *store) retire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = true
+	s.stop()
+	s.wakeAll()
 }

@@ -40,11 +40,10 @@ func (v *View) read(ctx context.Context, ref Ref, whole bool, look func(*store))
 	} else if err != nil {
 		return err
 	}
-	s, err := v.storeFor(ctx, storeKey{resource.GroupVersionResource, whole})
+	s, err := v.lockStore(ctx, storeKey{resource.GroupVersionResource, whole})
 	if err != nil {
 		return fmt.Errorf("watch %s: %w", resource.GroupResource(), err)
 	}
-	s.mu.Lock()
 	defer s.mu.Unlock()
 	name := types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}
 	if s.readers[name] == nil {
