@@ -22,11 +22,13 @@ func entryOf(kind cluster.Ref, object metav1.Object) manifests.Entry {
 	return manifests.Entry{Applied: wait.Applied{Ref: kind, UID: object.GetUID()}}
 }
 
+func holds(entries manifests.Inventory, uid types.UID) bool {
+	return slices.ContainsFunc(entries, func(entry manifests.Entry) bool { return entry.UID == uid })
+}
+
 func ownedBy(owners manifests.Inventory) func(metav1.Object) bool {
 	return func(object metav1.Object) bool {
-		return slices.ContainsFunc(object.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-			return slices.ContainsFunc(owners, func(owner manifests.Entry) bool { return owner.UID == reference.UID })
-		})
+		return slices.ContainsFunc(object.GetOwnerReferences(), func(reference metav1.OwnerReference) bool { return holds(owners, reference.UID) })
 	}
 }
 
@@ -49,18 +51,12 @@ func (e *Engine) withOperated(ctx context.Context, entries manifests.Inventory) 
 
 // dataBehind finds the claims and Secrets that controllers made for live custom resources and StatefulSets.
 func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (data manifests.Inventory, err error) {
-	uids := map[types.UID]bool{}
-	for _, owner := range owners {
-		if owner.Custom() || owner.Is("StatefulSet") {
-			uids[owner.UID] = true
-		}
-	}
-	if len(uids) == 0 {
+	if !slices.ContainsFunc(owners, func(owner manifests.Entry) bool { return owner.Custom() || owner.Is("StatefulSet") }) {
 		return nil, nil
 	}
 	owned := ownedBy(owners)
 	view := e.client.View()
-	sets, err := view.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet"}, func(set metav1.Object) bool { return uids[set.GetUID()] || owned(set) })
+	sets, err := view.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet"}, func(set metav1.Object) bool { return holds(owners, set.GetUID()) || owned(set) })
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stackctl/stackctl/internal/spec"
 )
 
 const placeholderImage = "stand-in.invalid/nothing"
@@ -85,7 +87,7 @@ func (s standIn) pod(w workload) fields {
 	if w.On == "any" {
 		pod["tolerations"] = []fields{{"operator": "Exists"}}
 	} else {
-		pod["nodeSelector"] = fields{cmp.Or(w.On, "openstack-control-plane"): "enabled"}
+		pod["nodeSelector"] = fields{cmp.Or(w.On, spec.ControllerLabel): "enabled"}
 	}
 	if s.OpenStack {
 		pod["initContainers"] = []fields{entrypoint(w)}

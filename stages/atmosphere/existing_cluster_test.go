@@ -45,7 +45,7 @@ func TestTheClustersOwnObjectsAreRespected(t *testing.T) {
 
 	t.Run("a node gains its role's labels and loses none", func(t *testing.T) {
 		nodes := client.Core.CoreV1().Nodes()
-		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "one", Labels: map[string]string{computeLabel: "enabled"}}}
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "one", Labels: map[string]string{spec.ComputeLabel: "enabled"}}}
 		if _, err := nodes.Create(t.Context(), node, metav1.CreateOptions{}); err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/spec"
 )
 
 // externalBridge carries the provider networks.
@@ -51,7 +52,7 @@ func (c *catalogue) scriptContainer(name, script string, env ...any) config.Valu
 // unless the pod says otherwise.
 func componentWorkload(kind, application, component string, pod config.Values) *unstructured.Unstructured {
 	if pod["nodeSelector"] == nil {
-		pod["nodeSelector"] = config.Values{controlPlaneLabel: "enabled"}
+		pod["nodeSelector"] = config.Values{spec.ControllerLabel: "enabled"}
 	}
 	labels := config.Values{"application": application, "component": component}
 	return object("apps/v1", kind, openStackNamespace, application+"-"+component, nested(config.Values{

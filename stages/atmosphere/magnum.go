@@ -44,7 +44,7 @@ func (c *catalogue) magnumValues(env *spec.Env) (config.Values, error) {
 // magnumDriver is what Magnum's Cluster API driver needs beside the chart: the right to manage clusters,
 // a proxy to the API servers on private networks, and a registry of the images that those clusters run.
 func (c *catalogue) magnumDriver(*spec.Env) ([]*unstructured.Unstructured, error) {
-	proxyNodes := controlPlaneLabel // the proxy works in the networks' namespaces, wherever the backend keeps them
+	proxyNodes := spec.ControllerLabel // the proxy works in the networks' namespaces, wherever the backend keeps them
 	if c.cfg.Network.Backend == config.OVN {
 		proxyNodes = openVSwitchLabel
 	}

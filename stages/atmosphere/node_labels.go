@@ -35,10 +35,10 @@ func nodeLabelsStage() spec.Stage {
 func roleLabels(node spec.Node) map[string]string {
 	labels := map[string]string{}
 	if node.Controller {
-		labels[controlPlaneLabel], labels[openVSwitchLabel] = "enabled", "enabled"
+		labels[spec.ControllerLabel], labels[openVSwitchLabel] = "enabled", "enabled"
 	}
 	if node.Compute {
-		labels[computeLabel], labels[openVSwitchLabel] = "enabled", "enabled"
+		labels[spec.ComputeLabel], labels[openVSwitchLabel] = "enabled", "enabled"
 	}
 	return labels
 }
@@ -87,7 +87,7 @@ func coreDNSPlacement(ctx context.Context, env *spec.Env) ([]clusterEdit, error)
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("read deployment kube-system/coredns: %w", err)
-	case live.Spec.Template.Spec.NodeSelector[controlPlaneLabel] == "enabled":
+	case live.Spec.Template.Spec.NodeSelector[spec.ControllerLabel] == "enabled":
 		return nil, nil
 	}
 	patch, err := json.Marshal(valueAt("spec.template.spec.nodeSelector", onControllers()))
@@ -98,4 +98,4 @@ func coreDNSPlacement(ctx context.Context, env *spec.Env) ([]clusterEdit, error)
 }
 
 // onControllers is the node selector of everything that is not per node.
-func onControllers() config.Values { return config.Values{controlPlaneLabel: "enabled"} }
+func onControllers() config.Values { return config.Values{spec.ControllerLabel: "enabled"} }

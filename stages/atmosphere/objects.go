@@ -14,10 +14,8 @@ const (
 	openStackNamespace  = "openstack"
 	monitoringNamespace = "monitoring"
 
-	// controlPlaneLabel and its two siblings have the value "enabled" on the nodes of that role.
-	controlPlaneLabel = "openstack-control-plane"
-	computeLabel      = "openstack-compute-node"
-	openVSwitchLabel  = "openvswitch"
+	// openVSwitchLabel has the value "enabled" on the nodes of either role.
+	openVSwitchLabel = "openvswitch"
 
 	ingressClass = "atmosphere"
 	// publicIssuer signs the public names; rootIssuer signs the internal authorities. Both are ClusterIssuers.
