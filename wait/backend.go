@@ -3,8 +3,8 @@ package wait
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
-	"strconv"
 
 	"github.com/stackctl/stackctl/internal/cluster"
 )
@@ -30,8 +30,9 @@ func (b Backend) reached(ctx context.Context, view *cluster.View) (Status, error
 		return status, err
 	}
 	var code int
-	target := "https:" + b.Name + ":" + strconv.Itoa(int(cmp.Or(b.Port, 443)))
-	result := view.Core.CoreV1().RESTClient().Get().Namespace(b.Namespace).Resource("services").Name(target).SubResource("proxy").Do(cluster.Patience(ctx, 0)).StatusCode(&code)
+	// Without the last slash, the API server would first redirect.
+	target := fmt.Sprintf("/api/v1/namespaces/%s/services/https:%s:%d/proxy/", b.Namespace, b.Name, cmp.Or(b.Port, 443))
+	result := view.Core.CoreV1().RESTClient().Get().AbsPath(target).Do(cluster.Patience(ctx, 0)).StatusCode(&code)
 	if code == 0 || code == http.StatusTooManyRequests || code > http.StatusNotImplemented {
 		return unwatched("the API server cannot reach Service %s/%s: %v", b.Namespace, b.Name, result.Error()), nil
 	}

@@ -97,12 +97,17 @@ func namesAccepted(ctx context.Context, view *cluster.View, crd cluster.Ref) (St
 }
 
 // conversion waits until the API server reaches a CRD's conversion webhook and has a CA to trust it with.
-func conversion(crd Applied) Gate {
-	trusted := !crd.Fresh
+func conversion(crd Applied) []Gate {
+	backend := *crd.Defines.Conversion
+	gates := []Gate{{Subject: crd.Ref, probe: true, reaches: backend, check: backend.reached}}
+	if crd.Fresh {
+		gates = append(gates, conversionTrust(crd))
+	}
+	return gates
+}
+
+func conversionTrust(crd Applied) Gate {
 	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
-		if status, err := crd.Defines.Conversion.reached(ctx, view); err != nil || status.State != Ready || trusted {
-			return status, err
-		}
 		if _, err := view.Object(ctx, crd.Ref); err != nil {
 			return Status{}, err
 		}

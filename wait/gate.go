@@ -3,6 +3,7 @@ package wait
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -47,10 +48,22 @@ func unwatched(format string, args ...any) Status {
 type Gate struct {
 	Subject cluster.Ref
 	check   func(context.Context, *cluster.View) (Status, error)
-	// probe gates send requests, so they are checked one at a time, once all the others have passed.
+	// probe gates send requests, so a wait checks them one at a time, once all the others have passed.
 	probe bool
 	// awaitsPods marks a gate that cannot pass unless the subject gets pods.
 	awaitsPods bool
+	// reaches marks a gate that asks nothing but whether this backend answers.
+	reaches Backend
+}
+
+// withoutRepeats keeps one of the gates that reach the same backend: many CRDs share a conversion webhook.
+func withoutRepeats(gates []Gate) []Gate {
+	asked := map[Backend]bool{}
+	return slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool {
+		repeats := asked[gate.reaches]
+		asked[gate.reaches] = gate.reaches != Backend{}
+		return repeats
+	})
 }
 
 // Applied is what a gate must know of an object that was written. It is stored with the inventory.
@@ -81,7 +94,7 @@ func Derive(object Applied, probes []*unstructured.Unstructured) []Gate {
 	case object.Backed:
 		return []Gate{Service(object.Namespace, object.Name).Gate()}
 	case object.Defines != nil && object.Defines.Conversion != nil:
-		return []Gate{Established(object), conversion(object)}
+		return append([]Gate{Established(object)}, conversion(object)...)
 	case object.Defines != nil:
 		return []Gate{Established(object)}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stackctl/stackctl/internal/cluster"
@@ -39,7 +40,7 @@ type Observer struct {
 // Until returns once every gate has passed. A failed gate ends it at once. If the
 // context times out, the error names what was unready and traces what held it back.
 func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer Observer) error {
-	view := client.View()
+	view, gates := client.View(), withoutRepeats(gates)
 	closer := time.NewTicker(lookCloserEvery)
 	defer closer.Stop()
 	if tell, told := observer.Weaker, map[string]bool{}; tell != nil {
@@ -91,7 +92,20 @@ func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer O
 
 // Check looks once and says why the gates do not pass. It returns "" if they do.
 func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, error) {
-	open, err := evaluate(ctx, client.View(), gates, true, Observer{})
+	view, gates := client.View(), withoutRepeats(gates)
+	var probing sync.WaitGroup
+	defer probing.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// No probe is repeated here, so all are sent at once. Their answers still count in order.
+	for i, gate := range gates {
+		if gate.probe {
+			answer := sync.OnceValues(func() (Status, error) { return gate.check(ctx, view) })
+			probing.Go(func() { _, _ = answer() })
+			gates[i].check = func(context.Context, *cluster.View) (Status, error) { return answer() }
+		}
+	}
+	open, err := evaluate(ctx, view, gates, true, Observer{})
 	if len(open) == 0 {
 		return "", err
 	}
