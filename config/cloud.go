@@ -80,6 +80,9 @@ type Route struct {
 	NextHop     string `yaml:"nextHop"`
 }
 
+// DefaultOctaviaCIDR is the range of lb-mgmt-net unless the config gives another.
+const DefaultOctaviaCIDR = "172.24.0.0/22"
+
 // GuestImage is a Glance image. Its data is uploaded once: new data needs a new name.
 type GuestImage struct {
 	Name string `yaml:"name"`

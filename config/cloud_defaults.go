@@ -102,7 +102,7 @@ func (f *Flavor) setServiceDefaults(name string, disk int) {
 }
 
 func (o *Octavia) setDefaults() {
-	o.ManagementCIDR = cmp.Or(o.ManagementCIDR, "172.24.0.0/22")
+	o.ManagementCIDR = cmp.Or(o.ManagementCIDR, DefaultOctaviaCIDR)
 	o.Flavor.setServiceDefaults("m1.amphora", 0)
 	o.Image.setDefaults("amphora-x64-haproxy",
 		"https://tarballs.opendev.org/openstack/octavia/test-images/test-only-amphora-x64-haproxy-ubuntu-focal.qcow2", "raw")

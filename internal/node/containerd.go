@@ -55,7 +55,7 @@ systemctl restart containerd`,
 if [ -e "$journal/owns-data" ]; then
 	systemctl kill --signal=KILL containerd 2>/dev/null || true
 	findmnt --list --noheadings --output TARGET | grep -E '^/run/(containerd/|netns/cni-)' | sort -r | xargs -r umount --lazy
-	rm -rf --one-file-system /var/lib/containerd /run/containerd
+	wipe /var/lib/containerd /run/containerd
 fi`,
 	})
 }

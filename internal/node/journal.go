@@ -73,7 +73,7 @@ rm -f "$journal/original$file"`)
 
 // undo is a script that runs first, puts all files back and removes the journal.
 func (j journal) undo(first string) string {
-	return j.script(restoreFunction + first + `
+	return j.script(restoreFunction + wipeFunction + first + `
 touch "$journal/files"
 while read -r file; do restore "$file"; done <"$journal/files"
 rm -rf "$journal"`)

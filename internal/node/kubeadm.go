@@ -152,34 +152,3 @@ func parseInvitation(output string, controller bool) (invitation, error) {
 	}
 	return invited, nil
 }
-
-// resetScript also removes what the stack's pods keep on the node, which a new cluster would trip over.
-// Leaving etcd in good order is skipped, since all its members go. The pods are killed first:
-// when kubeadm fails to stop them, as it does on a busy node, it only warns.
-const resetScript = lockKubeadm + `systemctl stop kubelet
-if systemctl is-active --quiet kubepods.slice; then
-	systemctl kill --signal=KILL kubepods.slice || true
-	systemctl stop kubepods.slice
-fi
-kubeadm reset --force --skip-phases=remove-etcd-member --cri-socket ` + criSocket + ` >/dev/null
-for link in cni0 cilium_host cilium_vxlan; do ip link delete $link 2>/dev/null || true; done
-rm -rf --one-file-system /etc/kubernetes /var/lib/kubelet /var/lib/etcd /etc/cni/net.d/05-cilium.conf* \
-	/var/lib/rook /var/lib/openstack-helm /opt/local-path-provisioner /var/log/pods /var/log/containers
-rm -f ` + joinedMarker + " " + recordFile
-
-// reset touches only a node on which stackctl itself ran kubeadm.
-func (f *fleet) reset(controllers bool) func(*machine) []change {
-	return func(m *machine) []change {
-		if !m.started() || m.Has(config.RoleController) != controllers {
-			return nil
-		}
-		reset := scripted("reset Kubernetes and delete its data", resetScript)
-		return []change{{reset.summary, func(ctx context.Context, env *spec.Env, sh shell.Shell) error {
-			if err := reset.apply(ctx, env, sh); err != nil {
-				return err
-			}
-			env.Notice(m.Name + " keeps its packages and the contents of its disks; a reboot clears its firewall rules, bridges and any running instances")
-			return nil
-		}}}
-	}
-}

@@ -69,6 +69,10 @@ func joinConfig(m *machine, to invitation) (string, error) {
 // nodeConfig adds what init and join have in common.
 func nodeConfig(m *machine, kind string, fields document) document {
 	kubelet := map[string]string{"node-ip": m.Address}
+	// Otherwise a node inherits the path of systemd-resolved's file from a first controller that runs it.
+	if !m.active("systemd-resolved.service") {
+		kubelet["resolv-conf"] = "/etc/resolv.conf"
+	}
 	if !m.kvm {
 		kubelet["node-labels"] = spec.NoKVMLabel + "=true"
 	}

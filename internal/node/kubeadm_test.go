@@ -41,7 +41,7 @@ func TestAClusterIsCreatedOnlyWhereNoControllerHasOne(t *testing.T) {
 
 func TestResetLeavesSomeoneElsesKubernetesAlone(t *testing.T) {
 	f := bareFleet(oneNode, "== paths\n"+etcdData+"\n"+adminConf)
-	if changes := f.reset(true)(f.machines[0]); len(changes) > 0 {
+	if changes := append(releaseVolumes(f.machines[0]), f.reset(true)(f.machines[0])...); len(changes) > 0 {
 		t.Error(summaries(changes))
 	}
 }
@@ -54,6 +54,26 @@ func TestOnlyAControllerIsGivenTheKeyToTheCertificates(t *testing.T) {
 		t.Error(compute)
 	}
 	expectMentions(t, must(initConfig(machines[0])), "controlPlaneEndpoint: 10.0.2.100:6443", "maxPods: 250", "serializeImagePulls: false")
+}
+
+func TestEachNodeGetsItsOwnResolvers(t *testing.T) {
+	for units, named := range map[string]bool{"": true, "== units\nsystemd-resolved.service loaded\n": false} {
+		if joining := must(joinConfig(bareFleet(threeNodes, units).machines[2], invitation{})); strings.Contains(joining, "value: /etc/resolv.conf") != named {
+			t.Errorf("with %q:\n%s", units, joining)
+		}
+	}
+}
+
+func TestTheLineInHostsKeepsTheFullName(t *testing.T) {
+	for answer, want := range map[string]string{
+		"10.0.2.15 node1.example.test": "10.0.2.15 node1.example.test node1",
+		"127.0.0.2 node1":              "10.0.2.15 node1",
+		"::1 localhost node1":          "10.0.2.15 node1",
+	} {
+		if got := bareFleet(oneNode, "== canonical\n"+answer).machines[0].hostsLine(); got != want {
+			t.Errorf("%s: got %q, want %q", answer, got, want)
+		}
+	}
 }
 
 func TestKubeVIPHasSuperAdminOnlyOnTheFirstNodeAndOnlyDuringInit(t *testing.T) {

@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,21 @@ import (
 // the very address that kube-vip needs rights to claim; so the first node uses this during init, and only then.
 const superAdminConf = "/etc/kubernetes/super-admin.conf"
 
-func vipParts(m *machine) []part { return []part{vipPart(m, adminConf)} }
+// awaitVIP asks through the address itself, which is gone while the first node's kube-vip is being replaced.
+const awaitVIP = `for try in $(seq 100); do
+	case $(kubectl --kubeconfig ` + adminConf + ` --request-timeout 20s get --raw /api/v1/namespaces/kube-system/pods/kube-vip-%s 2>&1) in
+	*` + superAdminConf + `*) ;;
+	*'"phase":"Running"'*) break ;;
+	esac
+	[ "$try" != 100 ] || { echo 'kube-vip does not serve the address: see its log in /var/log/pods' >&2; exit 1; }
+	sleep 3
+done`
+
+func vipParts(m *machine) []part {
+	p := vipPart(m, adminConf)
+	p.activate = fmt.Sprintf(awaitVIP, m.Name)
+	return []part{p}
+}
 
 func vipPart(m *machine, kubeconfig string) part {
 	k := m.cfg.Kubernetes

@@ -51,6 +51,6 @@ systemctl start stackctl-ceph-loop
 losetup --set-capacity %[4]s`, loopDir, loopFile, size, config.LoopDevice),
 		deactivate: fmt.Sprintf(`%s
 for device in $(losetup --noheadings --output NAME --associated %s); do losetup --detach "$device"; done
-rm -rf %s`, stopUnit("stackctl-ceph-loop"), loopFile, loopDir),
+wipe %s`, stopUnit("stackctl-ceph-loop"), loopFile, loopDir),
 	}}
 }

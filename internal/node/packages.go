@@ -47,9 +47,18 @@ func packageParts(m *machine) []part {
 		name: "hosts", unwanted: m.resolves || m.joined(), broken: true,
 		summary: "add " + m.Name + " to /etc/hosts",
 		activate: `cp -a /etc/hosts "$journal/hosts.before"
-sed --follow-symlinks -i ` + shellescape.Quote("$a "+m.Address+" "+strings.Join(slices.Compact([]string{m.hostname, m.Name}), " ")+" # stackctl") + " /etc/hosts",
+sed --follow-symlinks -i ` + shellescape.Quote("$a "+m.hostsLine()+" # stackctl") + " /etc/hosts",
 		deactivate: "sed --follow-symlinks -i '/ # stackctl$/d' /etc/hosts",
 	}}
+}
+
+// hostsLine puts the name that DNS has for the machine first, so that its full name stays as it is.
+func (m *machine) hostsLine() string {
+	names := []string{m.hostname, m.Name}
+	if strings.HasPrefix(m.canonical, m.Name+".") {
+		names = slices.Insert(names, 0, m.canonical)
+	}
+	return m.Address + " " + strings.Join(slices.Compact(names), " ")
 }
 
 func (s *survey) usesRPM() bool {

@@ -31,7 +31,7 @@ type part struct {
 	activate string
 	// input is activate's stdin: the place for secrets.
 	input string
-	// deactivate runs before the files are put back.
+	// deactivate runs before the files are put back, and may call wipe.
 	deactivate string
 }
 

@@ -38,7 +38,7 @@ func (f *fleet) preflight(ctx context.Context, env *spec.Env) error {
 		if _, err := f.pendingKubeconfig(ctx, env); err != nil {
 			found.add(fatal, "%v", err)
 		}
-		if f.find((*machine).started) == nil {
+		if f.find(func(m *machine) bool { return !m.started() }) != nil {
 			workload, err := f.workload(ctx)
 			if err != nil {
 				return err

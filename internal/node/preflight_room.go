@@ -11,35 +11,59 @@ import (
 
 const gib = 1 << 30
 
-// checkCapacity compares the controllers, where all but the agents run, with what the stages request.
+// podMemory is the least that a pod counts for. Most OpenStack pods request nothing, so the requests
+// alone would pass a machine that is far too small.
+const podMemory = gib / 8
+
+// checkCapacity compares the machines that kubeadm has not touched yet with what the stages request.
 func (list *findings) checkCapacity(machines []*machine, workload Workload) {
-	// What kubeadm's own pods request and use, and a rough size for an unpacked image that shares layers.
-	const ownMilliCPU, ownMemory, ownPods, ownDisk, imageSize = 850, 3 * gib / 2, 8, 10 * gib, gib / 2
+	for _, m := range machines {
+		if !m.started() {
+			list.checkSize(m, workload)
+		}
+	}
+	if !slices.ContainsFunc(machines, (*machine).started) {
+		list.checkControllers(machines, workload)
+	}
+}
+
+func (list *findings) checkSize(m *machine, workload Workload) {
+	// What Kubernetes itself takes, and a rough size for an unpacked image that shares layers.
+	const ownDisk, imageSize = 10 * gib, gib / 2
+	images := workload.DaemonImages
+	if m.Has(config.RoleController) {
+		images = workload.Images
+		if m.cpus < 2 {
+			list.add(fatal, "node %s: kubeadm needs 2 CPUs on a controller, and it has %d", m.Name, m.cpus)
+		}
+	} else if workload.DaemonMilliCPU > m.cpus*1000 || workload.DaemonMemory > m.memory {
+		list.add("capacity", "node %s: the agents on a compute need %.1f CPUs and %s of memory, and it has %d and %s",
+			m.Name, float64(workload.DaemonMilliCPU)/1000, inGiB(workload.DaemonMemory), m.cpus, inGiB(m.memory))
+	}
+	disk, reserved := ownDisk+int64(len(images))*imageSize, loopGiB(m.cfg)*gib
+	if m.has(loopFile) {
+		reserved = 0
+	}
+	if m.freeDisk < disk+reserved {
+		list.add("capacity", "node %s: /var/lib has %s free; images and logs take about %s, and Ceph's loop file %s",
+			m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved))
+	}
+}
+
+// checkControllers adds up the machines where all but the agents run.
+func (list *findings) checkControllers(machines []*machine, workload Workload) {
+	// What kubeadm's own pods request and use.
+	const ownMilliCPU, ownMemory, ownPods = 850, 3 * gib / 2, 8
 	var milliCPU, memory, pods int64
 	for _, m := range machines {
-		images := workload.DaemonImages
 		if m.Has(config.RoleController) {
-			images = workload.Images
 			milliCPU, memory, pods = milliCPU+m.cpus*1000-ownMilliCPU, memory+m.memory-ownMemory, pods+int64(m.cfg.Kubernetes.MaxPods)-ownPods
-			if m.cpus < 2 {
-				list.add(fatal, "node %s: kubeadm needs 2 CPUs on a controller, and it has %d", m.Name, m.cpus)
-			}
-		}
-		disk, reserved := ownDisk+int64(len(images))*imageSize, loopGiB(m.cfg)*gib
-		if m.has(loopFile) {
-			reserved = 0
-		}
-		if m.freeDisk < disk+reserved {
-			list.add("capacity", "node %s: /var/lib has %s free; images and logs take about %s, and Ceph's loop file %s",
-				m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved))
 		}
 	}
 	if workload.MilliCPU > milliCPU {
 		list.add("capacity", "the stages request %.1f CPUs, and Kubernetes leaves %.1f on the controllers: add some, or turn stages off",
 			float64(workload.MilliCPU)/1000, float64(milliCPU)/1000)
 	}
-	// Most OpenStack pods request nothing, so the requests alone would pass a machine that is far too small.
-	const podMemory = gib / 8
 	if needed := max(workload.Memory, workload.Pods*podMemory); needed > memory {
 		list.add("capacity", "the stages need %s of memory at least, and Kubernetes leaves %s on the controllers: add some, or turn stages off", inGiB(needed), inGiB(memory))
 	}
@@ -56,8 +80,6 @@ type addressRange struct {
 	prefix netip.Prefix
 }
 
-const octaviaNetwork = "172.24.0.0/22"
-
 // addressRanges starts with the pod range.
 func addressRanges(cfg *config.Stack) []addressRange {
 	var ranges []addressRange
@@ -69,7 +91,7 @@ func addressRanges(cfg *config.Stack) []addressRange {
 	add("kubernetes.podCIDR", cfg.Kubernetes.PodCIDR, true)
 	add("kubernetes.serviceCIDR", cfg.Kubernetes.ServiceCIDR, true)
 	add("network.gateway", cfg.Network.Gateway, installs(cfg, "neutron"))
-	add("Octavia's network", octaviaNetwork, installs(cfg, "octavia"))
+	add("cloud.octavia.managementCIDR", cfg.Cloud.Octavia.ManagementCIDR, installs(cfg, "octavia"))
 	return ranges
 }
 

@@ -36,7 +36,7 @@ func TestPreflightFindsEachObstacleAloneAndAllTogether(t *testing.T) {
 		"== processes\ndockerd\n":                              "Docker uses its containerd",
 		"== ports\nLISTEN 0 128 [::]:443 [::]:*\n":             "ports are in use: 443",
 		"== routes\n10.244.8.0/22 via 10.0.2.1 dev eth0\n":     "10.245.0.0/16 is free",
-		"== routes\n172.24.1.7 dev tun0\n":                     "Octavia's network",
+		"== routes\n172.24.1.7 dev tun0\n":                     "cloud.octavia.managementCIDR",
 		"== loops\n/sys/block/loop77/loop/backing_file:/a.img": "attached to /a.img",
 	}
 	var all string
@@ -108,6 +108,25 @@ func TestCapacityIsHeldAgainstWhatTheStagesRequest(t *testing.T) {
 		t.Error(fits)
 	}
 	expectMentions(t, fmt.Sprint(tooLarge), "16.0 CPUs", "62.0 GiB of memory", "250 pods", "loop file 50.0 GiB")
+}
+
+func TestANodeThatIsAddedLaterIsMeasuredToo(t *testing.T) {
+	machines := bareFleet(threeNodes, "").machines
+	afterKubeadm(machines[0], "init", "ca", true)
+	machines[0].freeDisk, machines[1].cpus, machines[2].memory = 0, 1, gib
+	var found findings
+	found.checkCapacity(machines, Workload{Pods: 9000, DaemonMemory: 2 * gib})
+	if expectMentions(t, fmt.Sprint(found), "node2: kubeadm needs 2 CPUs", "node3: the agents on a compute need 0.0 CPUs and 2.0 GiB"); len(found) != 2 {
+		t.Error(found)
+	}
+}
+
+func TestOctaviasRangeIsTheConfigs(t *testing.T) {
+	const moved = oneNode + "cloud: {octavia: {managementCIDR: 172.30.0.0/22}}"
+	if got := verdict(bareFleet(moved, "== routes\n172.24.1.7 dev tun0\n")); got != clean {
+		t.Error(got)
+	}
+	expectMentions(t, verdict(bareFleet(moved, "== routes\n172.30.1.7 dev tun0\n")), "cloud.octavia.managementCIDR (172.30.0.0/22) overlaps")
 }
 
 func TestTheProposalPassesItsOwnPreflightWhateverTheRoutes(t *testing.T) {

@@ -37,7 +37,7 @@ func propose(s *survey) ([]byte, error) {
 	if s.source == "" {
 		return nil, errors.New("this machine has no default route over IPv4, so its address is not clear: write a config with nodes")
 	}
-	taken := append(s.routed(), netip.MustParsePrefix(octaviaNetwork))
+	taken := append(s.routed(), netip.MustParsePrefix(config.DefaultOctaviaCIDR))
 	choose := func(usual string) netip.Prefix {
 		chosen := netip.MustParsePrefix(usual)
 		if slices.ContainsFunc(taken, chosen.Overlaps) {

@@ -52,6 +52,7 @@ func Stages(cfg *config.Stack, options Options) []spec.Stage {
 			f.step("controllers", "join the other controllers", f.joinChanges(true), f.reset(true)),
 			f.partsStep("kube-vip", "run kube-vip on the controllers", vipParts),
 			f.step("computes", "join the computes", f.joinChanges(false), f.reset(false)),
+			f.step("volumes", "unmount Ceph's volumes before a reset", func(*machine) []change { return nil }, releaseVolumes),
 			{Name: "kubeconfig", Action: &spec.Action{
 				Summary: "write the kubeconfig",
 				Pending: f.pendingKubeconfig, Run: f.writeKubeconfig, Undo: f.removeKubeconfig,

@@ -17,6 +17,8 @@ type Workload struct {
 	Images, DaemonImages []string
 	// MilliCPU and Memory, in bytes, are the requests of the Pods that keep running.
 	MilliCPU, Memory, Pods int64
+	// DaemonMilliCPU and DaemonMemory are what the DaemonSets take of each node.
+	DaemonMilliCPU, DaemonMemory int64
 }
 
 // Add counts in one rendered object. A DaemonSet counts once.
@@ -44,8 +46,13 @@ func (w *Workload) Add(object *unstructured.Unstructured) error {
 			w.DaemonImages = appendNew(w.DaemonImages, container.Image)
 		}
 	}
+	milliCPU, memory := w.MilliCPU, w.Memory
 	for _, container := range pod.Containers {
 		w.request(container.Resources, replicas)
+	}
+	if object.GetKind() == "DaemonSet" {
+		w.DaemonMilliCPU += w.MilliCPU - milliCPU
+		w.DaemonMemory += max(w.Memory-memory, podMemory)
 	}
 	w.Pods += replicas
 	return nil

@@ -21,7 +21,7 @@ func TestAWorkloadCountsWhatKeepsRunningAndListsImagesInOrder(t *testing.T) {
 `))) {
 		must(0, got.Add(object))
 	}
-	want := Workload{Images: []string{"job", "api", "agent", "db"}, DaemonImages: []string{"agent"}, MilliCPU: 200, Memory: 3 * gib, Pods: 6}
+	want := Workload{Images: []string{"job", "api", "agent", "db"}, DaemonImages: []string{"agent"}, MilliCPU: 200, Memory: 3 * gib, Pods: 6, DaemonMemory: podMemory}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
