@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -18,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// The test looks at the guest's cluster and Keystone without stackctl's code, through the guest's sshd.
+// The test looks at the guest's cluster and OpenStack without stackctl's code, through the guest's sshd.
 
 const kubeconfig = "/root/.kube/stackctl"
 
@@ -32,29 +33,39 @@ func (g *guest) cluster(t *testing.T) *kubernetes.Clientset {
 	return client
 }
 
-// callKeystone sends one request for /v3/auth/tokens to Keystone's Service.
-func (g *guest) callKeystone(t *testing.T, method, body string, header http.Header) (token, error) {
+// call sends one request to an OpenStack Service, and returns the answer if it is a success.
+func (g *guest) call(t *testing.T, service, method, path, body string, header http.Header) (http.Header, []byte, error) {
 	t.Helper()
-	service, err := g.cluster(t).CoreV1().Services("openstack").Get(t.Context(), "keystone-api", metav1.GetOptions{})
+	found, err := g.cluster(t).CoreV1().Services("openstack").Get(t.Context(), service, metav1.GetOptions{})
 	if err != nil {
-		return token{}, err
+		return nil, nil, err
 	}
 	client := http.Client{Timeout: 3 * time.Minute, Transport: &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return g.remote.DialContext(ctx, network, service.Spec.ClusterIP+":5000")
+		return g.remote.DialContext(ctx, network, fmt.Sprint(found.Spec.ClusterIP, ":", found.Spec.Ports[0].Port))
 	}}}
-	request, err := http.NewRequestWithContext(t.Context(), method, "http://keystone-api/v3/auth/tokens", strings.NewReader(body))
+	request, err := http.NewRequestWithContext(t.Context(), method, "http://"+service+path, strings.NewReader(body))
 	must(t, err)
 	request.Header = header
 	response, err := client.Do(request)
 	if err != nil {
-		return token{}, err
+		return nil, nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return token{}, fmt.Errorf("keystone answered %s", response.Status)
+		return nil, nil, fmt.Errorf("%s answered %s", service, response.Status)
 	}
-	answer := struct{ Token token }{token{id: response.Header.Get("X-Subject-Token")}}
-	err = json.NewDecoder(response.Body).Decode(&answer)
+	answer, err := io.ReadAll(response.Body)
+	return response.Header, answer, err
+}
+
+func (g *guest) callKeystone(t *testing.T, method, body string, header http.Header) (token, error) {
+	t.Helper()
+	header, text, err := g.call(t, "keystone-api", method, "/v3/auth/tokens", body, header)
+	if err != nil {
+		return token{}, err
+	}
+	answer := struct{ Token token }{token{id: header.Get("X-Subject-Token")}}
+	err = json.Unmarshal(text, &answer)
 	return answer.Token, err
 }
 

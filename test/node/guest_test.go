@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +29,8 @@ type guest struct {
 	name, address string
 	ssh           config.SSH
 	remote        *shell.Remote
+	// environment holds more variables for stackctl, each followed by a space.
+	environment string
 }
 
 // Under emulation the kernel would fall back on the HPET, which makes each reading of the clock cost a device access,
@@ -34,6 +38,9 @@ type guest struct {
 // clock about threefold: on a busy host, Kubernetes would otherwise do nothing but time out and retry.
 const kernelOptions = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 tsc=reliable clocksource=tsc norandmaps nokaslr " +
 	"tsc_early_khz=8000000 mitigations=off init_on_alloc=0 audit=0 nowatchdog"
+
+// size is a guest's processors, memory and disk, as qemu reads them. Memory and disk are taken only as they are used.
+type size struct{ cpus, memory, disk string }
 
 // inCache is a path in the folder that guest/build.sh filled.
 func inCache(parts ...string) string {
@@ -43,7 +50,7 @@ func inCache(parts ...string) string {
 func (g *guest) file(suffix string) string { return inCache("run", g.name+suffix) }
 
 // startGuest boots a fresh disk, or resumes the state in which the last run left the guest. Cable holds both ends' UDP ports.
-func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bool) *guest {
+func startGuest(t *testing.T, number int, room size, cable [2]int, resume bool) *guest {
 	t.Helper()
 	g := &guest{number: number, name: fmt.Sprint("node", number), address: fmt.Sprint("192.168.77.", number)}
 	g.ssh = config.SSH{
@@ -51,7 +58,8 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 		KeyFile: inCache("system", "key"), HostKey: readFile(t, inCache("system", "host_key.pub")),
 	}
 	arguments := []string{
-		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64,svm=off", "-M", "q35", "-smp", "2", "-m", memory,
+		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64,svm=off", "-smp", room.cpus,
+		"-M", "q35,memory-backend=pc.ram", "-m", room.memory, "-object", "memory-backend-ram,id=pc.ram,reserve=off,size=" + room.memory,
 		"-display", "none", "-serial", "file:" + g.file(".console"), "-monitor", "stdio",
 		"-kernel", inCache("system", "vmlinuz"), "-initrd", inCache("system", "initrd"),
 		"-append", kernelOptions + " systemd.hostname=" + g.name,
@@ -69,7 +77,7 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 		}
 	} else {
 		must(t, os.MkdirAll(inCache("run"), 0o700))
-		output, err := exec.Command("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", inCache("system", "disk.raw"), g.file(".qcow2")).CombinedOutput()
+		output, err := exec.Command("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", inCache("system", "disk.raw"), g.file(".qcow2"), room.disk).CombinedOutput()
 		if err != nil {
 			t.Fatalf("qemu-img: %v: %s", err, output)
 		}
@@ -82,6 +90,9 @@ func startGuest(t *testing.T, number int, memory string, cable [2]int, resume bo
 	must(t, err)
 	must(t, qemu.Start())
 	t.Cleanup(func() {
+		if t.Failed() && g.remote != nil {
+			g.saveLogs(t)
+		}
 		commands := "quit\n"
 		if number == 1 {
 			commands = "savevm last\n" + commands
@@ -139,7 +150,7 @@ func (g *guest) stackctl(t *testing.T, arguments string) (stdout, stderr string,
 	var results, progress bytes.Buffer
 	session.Stdout, session.Stderr = &results, io.MultiWriter(&progress, t.Output())
 	started := time.Now()
-	err = session.Run("STACKCTL_CACHE=/root/cache ./stackctl " + arguments)
+	err = session.Run(g.environment + "STACKCTL_CACHE=/root/cache ./stackctl " + arguments)
 	t.Logf("stackctl %s took %s", arguments, time.Since(started).Round(time.Second))
 	return results.String(), progress.String(), err
 }
@@ -153,10 +164,26 @@ func (g *guest) succeed(t *testing.T, arguments string) string {
 	return stdout
 }
 
+// serve answers HTTP on the guest's loopback until the test ends, and returns the URL.
+func (g *guest) serve(t *testing.T, handler http.HandlerFunc) string {
+	t.Helper()
+	listener, err := g.remote.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+	server.Start()
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
 // saveLogs keeps what explains a failure, beside the console's log.
 func (g *guest) saveLogs(t *testing.T) {
-	logs, err := g.remote.Run(t.Context(), "journalctl --no-pager --lines 500\ntail --lines 60 /var/log/pods/*/*/*.log 2>&1 || true", nil)
-	must(t, errors.Join(err, os.WriteFile(g.file(".log"), []byte(logs), 0o600)))
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	logs, err := g.remote.Run(ctx, "journalctl --no-pager --lines 500\ntail --lines 60 /var/log/pods/*/*/*.log 2>&1 || true", nil)
+	if err = errors.Join(err, os.WriteFile(g.file(".log"), []byte(logs), 0o600)); err != nil {
+		t.Errorf("save the logs of %s: %v", g.name, err)
+		return
+	}
 	t.Logf("the journal and the pods' logs are in %s", g.file(".log"))
 }
 

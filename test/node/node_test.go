@@ -28,7 +28,7 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 	}
 	s := scenario{cable: [2]int{freePort(t), freePort(t)}}
 	resume := os.Getenv("NODE_RESUME") != ""
-	s.guest = startGuest(t, 1, "5G", s.cable, resume)
+	s.guest = startGuest(t, 1, size{"2", "5G", "40G"}, s.cable, resume)
 	s.deliver(t, resume)
 	for _, step := range []struct {
 		name string
@@ -44,11 +44,13 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 		{"reboot", s.statusTurnsGreenAfterAReboot},
 		{"join", s.secondGuestJoinsOverSSH},
 		{"hooks", s.installsWithSerialAndParallelHooks},
+		{"services", s.glanceAndPlacementFollow},
 		{"reset", s.resetUndoesTheBootstrap},
-		{"proposal", s.proposalIsRefusedOnTooSmallAMachine},
+		{"refusal", s.proposalIsRefusedOnTooSmallAMachine},
+		{"controllers", s.controllersShareAnAddress},
+		{"proposal", s.proposalIsSavedOnALargeMachine},
 	} {
 		if !t.Run(step.name, step.run) {
-			s.saveLogs(t)
 			return
 		}
 	}
@@ -57,7 +59,7 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 // deliver brings the binary, the config and the charts, which the guest cannot fetch.
 func (s scenario) deliver(t *testing.T, resume bool) {
 	s.install(t, "stackctl")
-	for _, name := range []string{"stackctl.yaml", "backends/mariadb.yaml", "backends/rabbitmq.yaml"} {
+	for _, name := range []string{"stackctl.yaml", "backends/mariadb.yaml", "backends/rabbitmq.yaml", "services.yaml", "volume/images.yaml"} {
 		s.write(t, "config/"+name, readFile(t, "testdata/"+name))
 	}
 	if resume {
@@ -66,18 +68,7 @@ func (s scenario) deliver(t *testing.T, resume bool) {
 		}
 		return
 	}
-	dir, err := source.DefaultDir()
-	must(t, err)
-	cache := &source.Cache{Dir: dir}
-	for _, id := range source.All() {
-		must(t, cache.Fetch(t.Context(), id))
-	}
-	archives, err := filepath.Glob(filepath.Join(cache.Dir, "sources", "*.zip"))
-	must(t, err)
-	for _, archive := range archives {
-		s.write(t, "cache/sources/"+filepath.Base(archive), readFile(t, archive))
-	}
-
+	s.deliverSources(t)
 	files := "host:\n  files:\n"
 	for line := range strings.Lines(readFile(t, inCache("payload", "files.sha256"))) {
 		words := strings.Fields(line)
@@ -89,11 +80,25 @@ func (s scenario) deliver(t *testing.T, resume bool) {
 	s.write(t, "config/later.yaml", "{}")
 }
 
-func (s scenario) install(t *testing.T, binary string) {
+func (g *guest) deliverSources(t *testing.T) {
+	dir, err := source.DefaultDir()
+	must(t, err)
+	cache := &source.Cache{Dir: dir}
+	for _, id := range source.All() {
+		must(t, cache.Fetch(t.Context(), id))
+	}
+	archives, err := filepath.Glob(filepath.Join(cache.Dir, "sources", "*.zip"))
+	must(t, err)
+	for _, archive := range archives {
+		g.write(t, "cache/sources/"+filepath.Base(archive), readFile(t, archive))
+	}
+}
+
+func (g *guest) install(t *testing.T, binary string) {
 	content := readFile(t, inCache(binary))
-	if stamp := fmt.Sprintf("%x", sha256.Sum256([]byte(content))); s.run(t, "cat stackctl.sha256 || true") != stamp {
-		s.write(t, "stackctl", content)
-		s.run(t, "chmod +x stackctl\necho "+stamp+" >stackctl.sha256")
+	if stamp := fmt.Sprintf("%x", sha256.Sum256([]byte(content))); g.run(t, "cat stackctl.sha256 || true") != stamp {
+		g.write(t, "stackctl", content)
+		g.run(t, "chmod +x stackctl\necho "+stamp+" >stackctl.sha256")
 	}
 }
 

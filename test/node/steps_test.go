@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/config"
 )
@@ -39,12 +38,6 @@ func expectMentions(t *testing.T, output string, mentions ...string) {
 	}
 }
 
-func (s scenario) proposalIsRefusedOnTooSmallAMachine(t *testing.T) {
-	s.refuses(t, "up --yes --kubeconfig missing", "there is no stackctl.yaml")
-	s.refuses(t, "up --yes", "domain: 10.0.2.15.nip.io", "hypervisor: qemu", "of memory at least")
-	s.run(t, "test ! -e stackctl.yaml")
-}
-
 func (s scenario) preflightReportsEverythingAtOnce(t *testing.T) {
 	s.write(t, "config/later.yaml", "kubernetes: {podCIDR: 192.168.0.0/16}")
 	s.run(t, "mkdir -p /var/lib/rancher/k3s /etc/ufw\necho ENABLED=yes >/etc/ufw/ufw.conf")
@@ -64,6 +57,9 @@ func (s scenario) planWorksOnTheBareNode(t *testing.T) {
 func (s scenario) upReachesKeystone(t *testing.T) {
 	t.Log(s.succeed(t, "up --yes"+configs))
 	s.issueToken(t)
+	if runtime := s.awaitNode(t, s.name).Status.NodeInfo.ContainerRuntimeVersion; !strings.HasPrefix(runtime, "containerd://2.3.1") {
+		t.Errorf("the node runs %s", runtime)
+	}
 	if modes := s.run(t, "stat -c %a "+kubeconfig+" /etc/containerd/config.toml"); modes != "600\n600" {
 		t.Errorf("the files with credentials have modes %q", modes)
 	}
@@ -132,32 +128,6 @@ test -z "$(swapon --show)"
 test "$(sysctl -n net.bridge.bridge-nf-call-iptables fs.aio-max-nr | xargs)" = "1 1048576"`)
 }
 
-// secondGuestJoinsOverSSH logs in as a user who needs sudo.
-func (s scenario) secondGuestJoinsOverSSH(t *testing.T) {
-	second := startGuest(t, 2, "2G", s.cable, false)
-	second.run(t, "date --set @"+s.run(t, "date +%s")) // A resumed guest's clock is behind.
-	s.write(t, "config/key", readFile(t, s.ssh.KeyFile))
-	s.write(t, "config/nodes.yaml", firstNode+fmt.Sprintf(
-		"  - {name: node2, address: %s, roles: [compute], ssh: {user: operator1, keyFile: key, hostKey: %q}}\n", second.address, s.ssh.HostKey))
-	defer s.write(t, "config/nodes.yaml", firstNode)
-
-	// As a fresh machine's own updates do, something holds apt's lock at first.
-	second.run(t, `systemd-run --quiet perl -e 'open(F, ">", "/var/lib/apt/lists/lock") && fcntl(F, 6, $lock = pack("sx30", 1)) or die; sleep 20'`)
-	s.succeed(t, "up --yes"+configs)
-	labels := s.awaitNode(t, second.name).Labels
-	if labels["openstack-compute-node"] != "enabled" || labels["openstack-control-plane"] != "" {
-		t.Errorf("the compute has the labels %v", labels)
-	}
-	s.succeed(t, "plan --exit-code"+configs)
-
-	second.run(t, "systemctl stop kubelet ssh") // It leaves as a failed machine would.
-	stdout, _, err := s.stackctl(t, "status"+configs)
-	if expectMentions(t, stdout, "node node2: ssh to", "keystone"); err == nil {
-		t.Error("status passes with a node that cannot be reached")
-	}
-	must(t, s.cluster(t).CoreV1().Nodes().Delete(t.Context(), second.name, metav1.DeleteOptions{}))
-}
-
 // installsWithSerialAndParallelHooks logs the time of a first install of Keystone by each. It asserts nothing of the times.
 func (s scenario) installsWithSerialAndParallelHooks(t *testing.T) {
 	for _, binary := range []string{"stackctl-serial", "stackctl"} {
@@ -168,18 +138,4 @@ func (s scenario) installsWithSerialAndParallelHooks(t *testing.T) {
 		s.succeed(t, "up keystone --yes"+configs)
 		s.issueToken(t)
 	}
-}
-
-func (s scenario) resetUndoesTheBootstrap(t *testing.T) {
-	s.succeed(t, "down --reset-nodes --delete-data --yes"+configs)
-	left := s.run(t, `ls -d `+kubeconfig+` /etc/kubernetes /var/lib/etcd /var/lib/containerd /var/lib/stackctl* /usr/local/bin/* /opt/cni/bin/* \
-	/etc/systemd/system/kubelet* /etc/systemd/system/containerd* /etc/systemd/system/stackctl* /etc/*/*stackctl.conf 2>/dev/null || true
-losetup --list
-grep stackctl /etc/hosts || true
-ps -e -o comm | grep -E 'kube|etcd|containerd|apache|pause' || true`)
-	if left != "" {
-		t.Errorf("left behind:\n%s", left)
-	}
-	s.run(t, `test -n "$(swapon --show)"`)
-	expectMentions(t, s.succeed(t, "plan"+configs), "create a Kubernetes 1.34.3 cluster")
 }

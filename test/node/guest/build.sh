@@ -36,19 +36,26 @@ machine() {
 		--customize-hook='chroot "$1" apt-get -qq clean' \
 		--customize-hook='chroot "$1" apt-get -qq --download-only --no-install-recommends install conntrack ethtool iptables socat lvm2' \
 		--customize-hook='mv "$1"/var/cache/apt/archives/*.deb apt/' \
-		--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get -qq download containerd runc containernetworking-plugins"' \
+		--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get -qq download runc containernetworking-plugins"' \
 		--customize-hook='for deb in "$1"/tmp/*.deb; do dpkg-deb -x "$deb" runtime; done'
 	(cd apt && dpkg-scanpackages . >Packages)
 }
 
-# openstack is one image for Keystone, its Jobs and its backends.
+# openstack is one image for Keystone, Glance, Placement, their Jobs and their backends.
 openstack() {
 	# shellcheck disable=SC2016
 	debian --include=python3-keystone,python3-openstackclient,python3-pymysql,python3-memcache,python3-pymemcache \
 		--include=python-is-python3,apache2,libapache2-mod-wsgi-py3,libapache2-mod-auth-openidc \
-		--include=mariadb-server,memcached,rabbitmq-server,iptables,nftables,conntrack \
+		--include=python3-glance,python3-placement,uwsgi-core,uwsgi-plugin-python3 \
+		--include=mariadb-server,memcached,rabbitmq-server,iptables,nftables,conntrack,iproute2 \
 		--customize-hook='chroot "$1" groupadd -g 42424 keystone' \
 		--customize-hook='chroot "$1" useradd -u 42424 -g 42424 -m -d /var/lib/keystone keystone'
+}
+
+# containerd is the version that stackctl installs.
+containerd() {
+	CGO_ENABLED=0 GOBIN=$PWD/bin go install -trimpath -ldflags='-s -w' \
+		github.com/containerd/containerd/v2/cmd/{containerd,containerd-shim-runc-v2,ctr}@v2.3.1
 }
 
 coredns() {
@@ -60,8 +67,9 @@ source "$here/disks.sh"
 
 cached machine
 cached openstack
+cached containerd
 cached coredns
 cached system "$cache/machine.key"
 cached layers "$cache"/{openstack,coredns}.key "$tools/kubeadm"
-go build -C "$here" -trimpath -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd
-cached payload "$cache"/{machine,layers}.key "$cache"/programs/* "$here/Corefile"
+go build -C "$here" -trimpath -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd ./kube-vip
+cached payload "$cache"/{machine,containerd,layers}.key "$cache"/programs/* "$here/Corefile"

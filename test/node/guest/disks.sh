@@ -66,6 +66,7 @@ layers() {
 	borrow kube-proxy /usr/sbin/{xtables-nft-multi,conntrack,nft} /lib/x86_64-linux-gnu/libm.so.6
 	tar -C "$from" -cf - usr/lib/x86_64-linux-gnu/xtables | tar -xf - -C kube-proxy
 	for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "kube-proxy/usr/sbin/$name"; done
+	borrow ip /usr/bin/ip
 	for name in kube-{apiserver,controller-manager,scheduler,proxy}; do install -D "$tools/$name" "$name/usr/local/bin/$name"; done
 	for name in */; do tar -C "$name" -cf "${name%/}.tar" . && rm -rf "$name"; done
 
@@ -73,11 +74,28 @@ layers() {
 	mkdir -p root/{etc/keystone,var/log/keystone,var/www/cgi-bin/keystone,var/lib/apache2/oidc}
 	chroot root install -d -o mysql /run/mysqld
 	chroot root chown 42424:42424 /etc/keystone /var/log/keystone /var/www/cgi-bin/keystone /var/lib/apache2/oidc
+	# The charts start Glance and Placement by the entry points of a newer OpenStack than Debian's.
+	local python=root/usr/lib/python3/dist-packages
+	mkdir -p $python/{glance,placement}/wsgi root/var/lib/openstack/etc/glance/metadefs root/var/lib/glance root/etc/{glance,placement}
+	mv $python/placement/wsgi.py $python/placement/wsgi/__init__.py
+	echo 'from placement.wsgi import init_application; application = init_application()' >$python/placement/wsgi/api.py
+	cat >$python/glance/wsgi/api.py <<-END
+		import functools, glance.api, glance.common.wsgi_app as wsgi
+		def stack(loader, _, **flavors):
+		  *filters, last = flavors[wsgi.CONF.paste_deploy.flavor].split()
+		  return functools.reduce(lambda inner, name: loader.get_filter(name)(inner), filters[::-1], loader.get_app(last))
+		glance.api.pipeline_factory = stack
+		application = wsgi.init_app()
+	END
+	printf '#!/usr/bin/python3\nfrom glance.cmd.manage import main\nmain()\n' | install /dev/stdin root/usr/local/bin/glance-manage
+	printf '#!/bin/sh\nexec uwsgi-core --plugin python3 "$@"\n' | install /dev/stdin root/usr/local/bin/uwsgi
+	chroot root useradd -o -u 42424 -g 42424 glance
 	rm -rf root/var/lib/mysql/*
 	chroot root mariadb-install-db --user=mysql --innodb-log-file-size=4M --skip-test-db >/dev/null
-	# Unpacking is slow under emulation, so what Keystone never opens stays out.
-	rm -rf root/usr/lib/python3/dist-packages/{keystone,oslo_*,openstack*,*client,osc_lib}/tests root/usr/share/{perl,perl5,fonts,javascript} \
+	# Unpacking is slow under emulation, so what the services never open stays out.
+	rm -rf root/usr/lib/python3/dist-packages/{keystone,glance,placement,taskflow,oslo_*,openstack*,*client,osc_lib}/tests root/usr/share/{perl,perl5,fonts,javascript} \
 		root/usr/bin/{aria_*,myisam*,mariadb-{admin,binlog,check,conv,dump,import,show,slap,tzinfo-to-sql},innochecksum} root/var/cache/debconf
+	rm -rf $python/{botocore/data,sphinx} root/usr/{include,lib/udev,lib/gcc} root/usr/lib/x86_64-linux-gnu/{*.a,perl,lib{x265,SvtAv1Enc,aom,rav1e}.*}
 	tar -C root --numeric-owner -cf openstack.tar .
 	rm -rf root
 	sha256sum ./*.tar >digests
@@ -94,7 +112,9 @@ payload() {
 	install "$cache/coredns/env/bin/coredns" coredns/coredns
 	cp "$here/Corefile" coredns/
 	cp --remove-destination "$cache/layers/digests" root/layers/
-	for name in etcd pause kubernetes-entrypoint coredns; do
+	install -D "$cache/programs/kube-vip" kube-vip/usr/local/bin/kube-vip
+	tar -C kube-vip -xf "$cache/layers/ip.tar"
+	for name in etcd pause kubernetes-entrypoint coredns kube-vip; do
 		tar -C "$name" -cf "$name.tar" . && sha256sum "./$name.tar" >>root/layers/digests && mv "$name.tar" root/layers/
 		rm -rf "$name"
 	done
@@ -102,7 +122,7 @@ payload() {
 	cp "$cache/programs/standin" root/bin/registry
 	cp "$cache/programs/standin" crictl
 	tar -czf root/files/crictl.tar.gz crictl
-	tar -C "$runtime/usr" -cf - bin/{containerd,containerd-shim-runc-v2,ctr} | gzip -1 >root/files/containerd.tar.gz
+	tar -C "$cache/containerd" -cf - bin | gzip -1 >root/files/containerd.tar.gz
 	tar -C "$runtime/usr/lib/cni" -cf - ./{bridge,host-local,loopback} | gzip -1 >root/files/cni-plugins.tgz
 	cp "$runtime/usr/sbin/runc" "$tools"/{kubeadm,kubectl,kubelet} root/files/
 	(cd root/files && sha256sum -- *) >files.sha256

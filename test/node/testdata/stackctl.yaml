@@ -10,6 +10,7 @@ host:
   registries:
     registry.k8s.io: &mirrored {mirrors: ["http://127.0.0.1:5050"]}
     guest.test: *mirrored
+    ghcr.io: *mirrored
     127.0.0.1:5050: {username: guest, password: 'pa"ss\word'}
 
 # Under emulation, checking the control plane every second would take most of the machine.
