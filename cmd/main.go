@@ -52,7 +52,7 @@ func Main() {
 func tuneMemory() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(300)
-		debug.SetMemoryLimit(320 << 20)
+		debug.SetMemoryLimit(220 << 20)
 	}
 }
 
