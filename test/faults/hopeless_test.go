@@ -2,6 +2,7 @@ package faults
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -9,10 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -38,18 +41,23 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: house-rules}
 spec: {policyName: house-rules, validationActions: [Deny]}
----
-apiVersion: v1
-kind: Namespace
-metadata: {name: pod-security, labels: {pod-security.kubernetes.io/enforce: restricted}}
 `
 
-func failEarly(r rig) {
+// enforceHouseRules reports false before Kubernetes 1.30, which has no such policies.
+func (r rig) enforceHouseRules() bool {
+	if _, err := r.Client.Resolve(r.T.Context(), admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy")); errors.Is(err, cluster.ErrNotServed) {
+		return false
+	}
 	r.Create(denyingPolicy)
 	r.Eventually("the policy is in force", func() bool {
 		_, err := r.Client.Core.CoreV1().ConfigMaps("default").Create(r.T.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "banned"}}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		return err != nil
 	})
+	return true
+}
+
+func failEarly(r rig) {
+	r.Create("{apiVersion: v1, kind: Namespace, metadata: {name: pod-security, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
 	const boom = "sandbox.stackctl/fail: table users is locked"
 	// A case with no cause must end ready.
 	cases := map[string]struct{ object, cause string }{
@@ -66,6 +74,10 @@ func failEarly(r rig) {
 		"rate-limited":  {deployment("api", "sandbox.stackctl/run-for: 2s", running("example.test/rate-limited:1")), ""},
 		"slow-registry": {deployment("api", "", running("example.test/slow-registry:1")), ""},
 		"crash-loop":    {deployment("api", `sandbox.stackctl/crashes: "2"`, server), ""},
+	}
+	if !r.enforceHouseRules() {
+		delete(cases, "denied-object")
+		delete(cases, "denied-pod")
 	}
 	for name, c := range cases {
 		r.chart(name, c.object)
