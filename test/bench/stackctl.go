@@ -37,11 +37,16 @@ func (b *bench) ours(ctx context.Context) error {
 		if err := b.write("setting.yaml", header+"stages: {keystone: {values: "+oneSetting+"}}"); err != nil {
 			return err
 		}
-		for _, row := range [][]string{{"first install", "up"}, {"up, nothing to do", "up"}, {"status", "status"}, {"plan, nothing to do", "plan"}} {
-			if err := b.measure(ctx, row[0], r, b.stackctl, row[1], "--yes", "-f", b.config); err != nil {
+		if err := b.measure(ctx, "first install", r, b.stackctl, "up", "--yes", "-f", b.config); err != nil {
+			return err
+		}
+		time.Sleep(quiet)
+		// These are short and close together, so they take several turns each.
+		for _, row := range slices.Repeat([][]string{{"up, nothing to do", "up"}, {"status", "status"}, {"plan, nothing to do", "plan"}}, 5) {
+			if err := b.measure(ctx, row[0], r, b.stackctl, row[1], "-f", b.config); err != nil {
 				return err
 			}
-			time.Sleep(quiet)
+			time.Sleep(time.Second)
 		}
 		if err := b.describeForHelmfile(ctx, r); err != nil {
 			return err

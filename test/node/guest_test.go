@@ -152,6 +152,9 @@ func (g *guest) stackctl(t *testing.T, arguments string) (stdout, stderr string,
 	started := time.Now()
 	err = session.Run(g.environment + "STACKCTL_CACHE=/root/cache ./stackctl " + arguments)
 	t.Logf("stackctl %s took %s", arguments, time.Since(started).Round(time.Second))
+	if strings.Contains(results.String()+progress.String(), `ss\word`) {
+		t.Errorf("stackctl %s shows the registry's password", arguments)
+	}
 	return results.String(), progress.String(), err
 }
 
