@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,25 +85,20 @@ func claimOf(set *appsv1.StatefulSet, claim metav1.Object) bool {
 	return false
 }
 
-// spareData detaches that data from owners about to be deleted, or the garbage collector would take it with them.
+// spareData gives that data to its namespace, or the garbage collector would take it with owners about to be deleted.
+// Merely detaching it is not enough: a controller adopts it again, and only another owner outweighs that.
 func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
 	data, err := e.dataBehind(ctx, doomed)
 	if err != nil {
 		return nil, err
 	}
-	var unset []cluster.Write
-	for _, owner := range doomed {
-		// Its controller would put the owner references straight back.
-		if owner.Is("StatefulSet") && len(data) > 0 {
-			unset = append(unset, cluster.Write{Ref: owner.Ref, Body: []byte(`{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}`)})
-		}
-	}
 	for _, entry := range data {
-		unset = append(unset, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":null}}`)})
-	}
-	for _, write := range unset {
-		write.Patch = types.MergePatchType
-		if _, err := e.client.Send(ctx, write); err != nil && !cluster.Absent(err) {
+		namespace, err := e.client.Get(ctx, cluster.Core("Namespace", "", entry.Namespace))
+		if err == nil {
+			owner := `{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]}}`
+			_, err = e.client.Send(ctx, cluster.Write{Ref: entry.Ref, Patch: types.MergePatchType, Body: fmt.Appendf(nil, owner, entry.Namespace, namespace.GetUID())})
+		}
+		if err != nil && !cluster.Absent(err) {
 			return nil, err
 		}
 	}
