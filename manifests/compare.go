@@ -153,6 +153,23 @@ func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[
 
 // compareLive reads the whole object. If unsure, it takes a difference on trust instead of making a dry run.
 func (c *Change) compareLive(ctx context.Context, client *cluster.Client, known map[cluster.Key]Entry, unsure bool) error {
+	// What someone else writes between the read and the dry run would look like a difference.
+	const attempts = 3
+	start := *c
+	for range attempts {
+		*c = start
+		if err := c.readAndTry(ctx, client, known, unsure); err != nil || !c.overtaken() {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Change) overtaken() bool {
+	return c.Verb == Update && c.Result.GetResourceVersion() != "" && c.Result.GetResourceVersion() != c.Live.GetResourceVersion()
+}
+
+func (c *Change) readAndTry(ctx context.Context, client *cluster.Client, known map[cluster.Key]Entry, unsure bool) error {
 	live, err := client.Get(cluster.Probing(ctx), c.Ref)
 	switch {
 	case cluster.Absent(err):
