@@ -9,10 +9,13 @@ import (
 // patterns find secrets by their looks. What their first group matches is kept, and the second is the secret.
 var patterns = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`(?i)((?:password|passwd|passphrase|token|kek|client[_-]?secret|(?:secret|private|api|access|encryption)[_-]?key)["']?(?:[ \t]*=[ \t]*|:[ \t]*)|secret["']?[ \t]*=[ \t]*|secret["']: ?|--password[ \t]+)("[^"\n]+"|'[^'\n]+'|\S+)`),
 		regexp.MustCompile(`(?i)(bearer |authorization["']?[:=] ?["']?basic )([\w.~+/=-]{8,})`),
 		regexp.MustCompile(`()(gAAAAA[\w=-]{40,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
 		regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^-]+)`),
+		// The tail of a log may hold only the end of a key.
+		regexp.MustCompile(`(?m)()((?:^[ \t]*[\w+/=]+\r?\n)+[ \t]*-----END [A-Z ]*PRIVATE KEY-----)`),
+		// This goes last: it masks one word, which may be the one that another pattern starts with.
+		regexp.MustCompile(`(?i)((?:password|passwd|passphrase|token|kek|client[_-]?secret|(?:secret|private|api|access|encryption)[_-]?key)["']?(?:[ \t]*=[ \t]*|:[ \t]*)|secret["']?[ \t]*=[ \t]*|secret["']: ?|--password[ \t]+)("[^"\n]+"|'[^'\n]+'|\S+)`),
 	}
 })
 

@@ -64,6 +64,7 @@ func TestSecretsThatNoSecretHoldsAreMasked(t *testing.T) {
 	for _, text := range []string{
 		`password = planted`, `{"client_secret": "two planted"}`, `mysql --password planted`, `mysql://nova:planted@db`, `X-Auth-Token: planted`,
 		`Authorization: Bearer planted-token`, "-----BEGIN RSA PRIVATE KEY-----\nplanted\n-----END", "gAAAAA" + strings.Repeat("planted", 8),
+		"private_key = -----BEGIN RSA PRIVATE KEY-----\nplanted\n-----END", `X-Auth-Token: Bearer planted-token`, "planted\nAB==\n-----END PRIVATE KEY-----",
 	} {
 		if masked := new(Redactor).MaskLog(text, nil); strings.Contains(masked, "planted") {
 			t.Errorf("%q is left as %q", text, masked)
