@@ -50,7 +50,10 @@ func kubernetesImages(cfg *config.Stack, controller bool) []string {
 		in+"kube-scheduler"+version, in+"kube-proxy"+version, in+"coredns/coredns:"+tags.coreDNS)
 }
 
-const imageList = "/etc/stackctl/images"
+const (
+	imagesPart = "images"
+	imageList  = "/etc/stackctl/images"
+)
 
 // pullUnit outlives the stage. An image that it fails to pull is left to the kubelet, which reports why.
 func pullUnit(parallel int) file {
@@ -65,9 +68,8 @@ ExecStart=-/usr/bin/xargs --arg-file=%s --delimiter=\\n --max-args=1 --max-procs
 
 // imageParts starts the pulls once, on a new node. Listing the images means rendering every stage.
 func (f *fleet) imageParts(m *machine) []part {
-	const name = "images"
 	return []part{{
-		name: name, unwanted: m.joined() || f.cfg.Images.PullPolicy == "Never",
+		name: imagesPart, unwanted: m.joined() || f.cfg.Images.PullPolicy == "Never",
 		summary: fmt.Sprintf("pull images in the background, %d at a time", f.cfg.Host.ParallelPulls),
 		install: func(ctx context.Context, _ *spec.Env, sh shell.Shell) error {
 			workload, err := f.workload(ctx)
@@ -79,10 +81,10 @@ func (f *fleet) imageParts(m *machine) []part {
 				later = workload.Images
 			}
 			list := strings.Join(slices.Concat(kubernetesImages(f.cfg, m.Has(config.RoleController)), later), "\n") + "\n"
-			if err := (file{path: imageList, content: list}).write(ctx, sh, name); err != nil {
+			if err := (file{path: imageList, content: list}).write(ctx, sh, imagesPart); err != nil {
 				return err
 			}
-			return pullUnit(f.cfg.Host.ParallelPulls).write(ctx, sh, name)
+			return pullUnit(f.cfg.Host.ParallelPulls).write(ctx, sh, imagesPart)
 		},
 		activate:   "systemctl daemon-reload\nsystemctl restart stackctl-images",
 		deactivate: stopUnit("stackctl-images"),

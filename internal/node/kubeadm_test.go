@@ -66,9 +66,9 @@ func TestEachNodeGetsItsOwnResolvers(t *testing.T) {
 
 func TestTheLineInHostsKeepsTheFullName(t *testing.T) {
 	for answer, want := range map[string]string{
-		"10.0.2.15 node1.example.test": "10.0.2.15 node1.example.test node1",
-		"127.0.0.2 node1":              "10.0.2.15 node1",
-		"::1 localhost node1":          "10.0.2.15 node1",
+		"10.0.2.15 STREAM node1.example.test\n10.0.2.15 DGRAM": "10.0.2.15 node1.example.test node1",
+		"127.0.0.2 STREAM node1":                               "10.0.2.15 node1",
+		"127.0.0.1 STREAM localhost":                           "10.0.2.15 node1",
 	} {
 		if got := bareFleet(oneNode, "== canonical\n"+answer).machines[0].hostsLine(); got != want {
 			t.Errorf("%s: got %q, want %q", answer, got, want)

@@ -41,6 +41,10 @@ func (list *findings) checkSize(m *machine, workload Workload) {
 			m.Name, float64(workload.DaemonMilliCPU)/1000, inGiB(workload.DaemonMemory), m.cpus, inGiB(m.memory))
 	}
 	disk, reserved := ownDisk+int64(len(images))*imageSize, loopGiB(m.cfg)*gib
+	// What an unfinished run has put there is no longer free.
+	if m.stamps[imagesPart] != "" {
+		disk = ownDisk
+	}
 	if m.has(loopFile) {
 		reserved = 0
 	}

@@ -121,6 +121,17 @@ func TestANodeThatIsAddedLaterIsMeasuredToo(t *testing.T) {
 	}
 }
 
+func TestImagesThatWerePulledAreNotCountedAgain(t *testing.T) {
+	for stamp, refused := range map[string]bool{"": true, "done": false} {
+		m := bareFleet(oneNode, "").machines[0]
+		m.freeDisk, m.stamps[imagesPart] = 70*gib, stamp
+		var found findings
+		if found.checkSize(m, Workload{Images: make([]string, 60)}); len(found) > 0 != refused {
+			t.Errorf("with the stamp %q: %v", stamp, found)
+		}
+	}
+}
+
 func TestOctaviasRangeIsTheConfigs(t *testing.T) {
 	const moved = oneNode + "cloud: {octavia: {managementCIDR: 172.30.0.0/22}}"
 	if got := verdict(bareFleet(moved, "== routes\n172.24.1.7 dev tun0\n")); got != clean {

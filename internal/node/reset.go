@@ -18,10 +18,14 @@ var (
 	resetScript string
 )
 
-// wipeFunction defines "wipe FOLDER...". A folder that is a disk of its own can only be emptied.
+// wipeFunction defines "wipe FOLDER...". A folder that is a disk of its own can only be emptied. A link is never followed.
 const wipeFunction = `wipe() {
 	for folder; do
-		if mountpoint -q "$folder"; then find "$folder/" -xdev -mindepth 1 -delete; else rm -rf --one-file-system "$folder"; fi
+		if [ ! -L "$folder" ] && mountpoint -q "$folder"; then
+			find "$folder" -xdev -mindepth 1 -delete
+		else
+			rm -rf --one-file-system "$folder"
+		fi
 	done
 }
 `

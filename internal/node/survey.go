@@ -21,7 +21,7 @@ type survey struct {
 	distribution, release string // as in os-release: "ubuntu", "24.04"
 	arch, hostname        string
 	resolves              bool   // by /etc/hosts
-	canonical             string // the name that "hostname --fqdn" prints
+	canonical             string // its full name, as the resolver has it
 	cpus                  int64
 	memory, freeDisk      int64 // bytes
 	skew                  time.Duration
@@ -123,7 +123,7 @@ func parseSurvey(output string, before, after time.Time) survey {
 	in := splitSections(output)
 	s := survey{
 		arch:     strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64").Replace(in.word("arch", 0)),
-		hostname: in.word("hostname", 0), resolves: len(in["resolves"]) > 0, canonical: in.word("canonical", 1),
+		hostname: in.word("hostname", 0), resolves: len(in["resolves"]) > 0, canonical: in.word("canonical", 2),
 		cpus: in.number("cpus", 0), memory: in.number("memory", 1) << 10, freeDisk: in.number("disk", 3) << 10,
 		synchronised: in.word("synchronised", 0) == "yes",
 		kvm:          len(in["kvm"]) > 0, swap: len(in["swap"]) > 0, ufw: len(in["ufw"]) > 0, selinux: in.word("selinux", 0) == "1",

@@ -33,7 +33,7 @@ sha256sum /etc/kubernetes/admin.conf /etc/kubernetes/pki/ca.crt $(echo "$written
 # The rest matters only until the node has joined.
 # Pods get the file, but not the answers that systemd makes up for the machine's own name.
 section resolves; getent -s files hosts "$hostname"
-section canonical; timeout 5 getent hosts "$hostname"
+section canonical; timeout 5 getent ahostsv4 "$hostname"
 section synchronised; timedatectl show --property NTPSynchronized --value
 section ports; ss -Hltn
 section processes; cat /proc/[0-9]*/comm

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -152,7 +153,7 @@ func (g *guest) stackctl(t *testing.T, arguments string) (stdout, stderr string,
 	started := time.Now()
 	err = session.Run(g.environment + "STACKCTL_CACHE=/root/cache ./stackctl " + arguments)
 	t.Logf("stackctl %s took %s", arguments, time.Since(started).Round(time.Second))
-	if strings.Contains(results.String()+progress.String(), `ss\word`) {
+	if regexp.MustCompile(`ss\\+word`).MatchString(results.String() + progress.String()) {
 		t.Errorf("stackctl %s shows the registry's password", arguments)
 	}
 	return results.String(), progress.String(), err

@@ -133,6 +133,9 @@ func (s scenario) installsWithSerialAndParallelHooks(t *testing.T) {
 	for _, binary := range []string{"stackctl-serial", "stackctl"} {
 		s.succeed(t, "down keystone --delete-data --yes"+configs)
 		s.run(t, "kubectl --kubeconfig "+kubeconfig+" exec --namespace backends deploy/mariadb -- mariadb -e 'DROP DATABASE keystone'")
+		// The cache still knows the region of the database that has gone.
+		s.run(t, "kubectl --kubeconfig "+kubeconfig+" exec --namespace openstack deploy/memcached-memcached -- "+
+			`bash -c 'exec 3<>/dev/tcp/127.0.0.1/11211; printf "flush_all\r\n" >&3; head -n 1 <&3' | grep -q OK`)
 		s.install(t, binary)
 		t.Log("installing with", binary)
 		s.succeed(t, "up keystone --yes"+configs)
