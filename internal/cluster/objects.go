@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,8 @@ type Write struct {
 	// Patch is the kind of patch that Body holds. Without one, Body is an object to create.
 	Patch types.PatchType
 	Body  []byte
+	// Manager replaces FieldManager for a write that must not make the object count as ours.
+	Manager string
 }
 
 // Send performs a write and returns the metadata that resulted.
@@ -80,7 +83,7 @@ func (c *Client) writeRequest(ctx context.Context, write Write) (*rest.Request, 
 		request.Param("fieldValidation", metav1.FieldValidationIgnore)
 	}
 	return request.AbsPath(versionPath(resource.GroupVersion())).NamespaceIfScoped(write.Namespace, resource.Namespaced).
-		Resource(resource.Resource).Param("fieldManager", FieldManager).SetHeader("Accept", "application/json").Timeout(0).Body(write.Body), nil
+		Resource(resource.Resource).Param("fieldManager", cmp.Or(write.Manager, FieldManager)).SetHeader("Accept", "application/json").Timeout(0).Body(write.Body), nil
 }
 
 // Get reads an object from the server.

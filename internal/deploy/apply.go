@@ -104,13 +104,17 @@ func (s *stepRun) applyMain(ctx context.Context, writer manifests.Writer, diff *
 			doomed = append(doomed, change.Entry)
 		}
 	}
-	if _, err := s.spareData(ctx, doomed); err != nil {
+	spared, err := s.spareData(ctx, doomed)
+	if err != nil {
 		return err
 	}
 	if err := writer.Apply(ctx, phases.Main); err != nil {
 		return err
 	}
-	return writer.Remove(ctx, diff.prune)
+	if err := writer.Remove(ctx, diff.prune); err != nil {
+		return err
+	}
+	return s.releaseClaims(ctx, spared)
 }
 
 // saveRevision stores what is about to be applied, for rollback: a pending Helm revision, or the manifests.

@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,26 +82,6 @@ func claimOf(set *appsv1.StatefulSet, claim metav1.Object) bool {
 		}
 	}
 	return false
-}
-
-// spareData gives that data to its namespace, or the garbage collector would take it with owners about to be deleted.
-// Merely detaching it is not enough: a controller adopts it again, and only another owner outweighs that.
-func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
-	data, err := e.dataBehind(ctx, doomed)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range data {
-		namespace, err := e.client.Get(ctx, cluster.Core("Namespace", "", entry.Namespace))
-		if err == nil {
-			owner := `{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]}}`
-			_, err = e.client.Send(ctx, cluster.Write{Ref: entry.Ref, Patch: types.MergePatchType, Body: fmt.Appendf(nil, owner, entry.Namespace, namespace.GetUID())})
-		}
-		if err != nil && !cluster.Absent(err) {
-			return nil, err
-		}
-	}
-	return data, nil
 }
 
 // instancesOf lists every object of the kinds that the CRDs among entries define.

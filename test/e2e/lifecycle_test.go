@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -128,6 +129,8 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		ledgerWith(site, "tier: web")
 		got := recreated(site, func() { site.OK("reinstall", "ledger") }, ledgerAPI, ledgerBooks, ledgerClaim, ledgerKeys, ledgerMain, ledgerCRD)
 		equal(site, "what was recreated", got, " ledger books")
+		owners := fmt.Sprint(site.Field(ledgerClaim, "metadata", "ownerReferences"))
+		equal(site, "whether the namespace overrules the claim's retention policy", strings.Contains(owners, "Namespace"), false)
 		settled(site)
 	}}, step{"upgrade checks what the stage needs", func(site *harness.Site) {
 		site.Delete(ledgerAPI)
