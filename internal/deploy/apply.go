@@ -104,17 +104,13 @@ func (s *stepRun) applyMain(ctx context.Context, writer manifests.Writer, diff *
 			doomed = append(doomed, change.Entry)
 		}
 	}
-	spared, err := s.spareData(ctx, doomed)
-	if err != nil {
+	if _, err := s.spareData(ctx, doomed); err != nil {
 		return err
 	}
 	if err := writer.Apply(ctx, phases.Main); err != nil {
 		return err
 	}
-	if err := writer.Remove(ctx, diff.prune); err != nil {
-		return err
-	}
-	return s.releaseClaims(ctx, spared)
+	return writer.Remove(ctx, diff.prune)
 }
 
 // saveRevision stores what is about to be applied, for rollback: a pending Helm revision, or the manifests.

@@ -82,9 +82,6 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal
 	if err == nil {
 		err = writer.Remove(ctx, doomed)
 	}
-	if err == nil && !deleteData {
-		err = e.releaseClaims(ctx, behind)
-	}
 	if err == nil {
 		err = writer.Await(ctx, released)
 	}

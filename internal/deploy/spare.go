@@ -10,41 +10,44 @@ import (
 	"github.com/stackctl/stackctl/manifests"
 )
 
-// spareData gives the data behind doomed owners to its namespace, or the garbage collector would take it with them.
-// Merely detaching it is not enough: a controller adopts it again, and only another owner outweighs that.
+// spareData detaches the data behind owners about to be deleted, or the garbage collector would take it with them.
 func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
 	data, err := e.dataBehind(ctx, doomed)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range data {
-		namespace, err := e.client.Get(ctx, cluster.Core("Namespace", "", entry.Namespace))
-		if err == nil {
-			err = e.setOwners(ctx, entry.Ref, fmt.Sprintf(`[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]`, entry.Namespace, namespace.GetUID()))
+	var writes []cluster.Write
+	for _, owner := range doomed {
+		// Its controller would put the owner references straight back.
+		if owner.Is("StatefulSet") && len(data) > 0 {
+			writes = append(writes, cluster.Write{Ref: owner.Ref, Body: []byte(`{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}`)})
 		}
-		if err != nil && !cluster.Absent(err) {
+	}
+	for _, entry := range data {
+		owners, err := e.ownersForSpared(ctx, entry.Ref)
+		if err != nil {
+			return nil, err
+		}
+		writes = append(writes, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":` + owners + `}}`), Manager: cluster.FieldManager + "-keeper"})
+	}
+	for _, write := range writes {
+		write.Patch = types.MergePatchType
+		if _, err := e.client.Send(ctx, write); err != nil && !cluster.Absent(err) {
 			return nil, err
 		}
 	}
 	return data, nil
 }
 
-// releaseClaims frees spared claims once their old owners are gone, so that a StatefulSet's retention policy works again.
-// Secrets stay with the namespace, since an operator may still be at work on them.
-func (e *Engine) releaseClaims(ctx context.Context, spared manifests.Inventory) error {
-	for _, entry := range spared {
-		if !entry.Is("PersistentVolumeClaim") {
-			continue
-		}
-		if err := e.setOwners(ctx, entry.Ref, "null"); err != nil && !cluster.Absent(err) {
-			return err
-		}
+// ownersForSpared gives a Secret to its namespace: operators adopt their Secrets again, and only another owner outweighs that.
+// A claim gets none, since an owner would overrule its StatefulSet's retention policy.
+func (e *Engine) ownersForSpared(ctx context.Context, ref cluster.Ref) (string, error) {
+	if !ref.Is("Secret") {
+		return "null", nil
 	}
-	return nil
-}
-
-func (e *Engine) setOwners(ctx context.Context, ref cluster.Ref, owners string) error {
-	body := []byte(`{"metadata":{"ownerReferences":` + owners + `}}`)
-	_, err := e.client.Send(ctx, cluster.Write{Ref: ref, Patch: types.MergePatchType, Body: body, Manager: cluster.FieldManager + "-keeper"})
-	return err
+	namespace, err := e.client.View().Object(ctx, cluster.Core("Namespace", "", ref.Namespace))
+	if err != nil || namespace == nil {
+		return "null", err
+	}
+	return fmt.Sprintf(`[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]`, ref.Namespace, namespace.GetUID()), nil
 }
