@@ -3,8 +3,11 @@ package wait
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/stackctl/stackctl/internal/cluster"
 )
@@ -33,6 +36,10 @@ func (b Backend) reached(ctx context.Context, view *cluster.View) (Status, error
 	// Without the last slash, the API server would first redirect.
 	target := fmt.Sprintf("/api/v1/namespaces/%s/services/https:%s:%d/proxy/", b.Namespace, b.Name, cmp.Or(b.Port, 443))
 	result := view.Core.CoreV1().RESTClient().Get().AbsPath(target).Do(cluster.Patience(ctx, 0)).StatusCode(&code)
+	// client-go gives the code of an error that it cannot decode, such as a plain-text 404, only in the error.
+	if answer := new(apierrors.StatusError); code == 0 && errors.As(result.Error(), &answer) {
+		code = int(answer.Status().Code)
+	}
 	if code == 0 || code == http.StatusTooManyRequests || code > http.StatusNotImplemented {
 		return unwatched("the API server cannot reach Service %s/%s: %v", b.Namespace, b.Name, result.Error()), nil
 	}

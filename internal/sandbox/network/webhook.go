@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -47,7 +46,8 @@ type response struct {
 
 func (h webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
-		_, _ = io.WriteString(w, "simulated\n")
+		// Real webhook servers have nothing at any path but their own, and say so in plain text.
+		http.NotFound(w, r)
 		return
 	}
 	var asked review
