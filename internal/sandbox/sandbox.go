@@ -49,6 +49,9 @@ type Options struct {
 	Offline bool
 	// Forward, if set, answers every port-forward in place of the simulated servers.
 	Forward func(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn)
+	// Real replaces the simulation of the workloads that it names. A function is called for each pod until it
+	// succeeds, which makes the pod ready. Its context ends when the pod is deleted.
+	Real map[string]func(ctx context.Context, pod *corev1.Pod) error
 }
 
 // Sandbox is a running sandbox.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,6 +36,7 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 		return err
 	}
 	s.stops = append(s.stops, w.Stop)
+	w.Real = slices.Collect(maps.Keys(options.Real))
 
 	servers := network.New(w)
 	serve := servers.Serve
@@ -42,7 +45,12 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 	}
 	servers.Kubelets = kubelet.New(w, kubelet.Options{
 		Nodes: options.Nodes, MaxPods: options.MaxPods, CNI: options.CNI,
-		Work:  func(ctx context.Context, pod *corev1.Pod) error { return operators.Work(ctx, w, pod) },
+		Work: func(ctx context.Context, pod *corev1.Pod) error {
+			if start := options.Real[world.Program(pod)]; start != nil {
+				return start(ctx, pod)
+			}
+			return operators.Work(ctx, w, pod)
+		},
 		Serve: serve,
 	})
 	s.network.Store(servers)

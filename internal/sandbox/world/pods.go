@@ -55,8 +55,10 @@ func (w *World) Instances(v *View, program string) []*corev1.Pod {
 	return w.Pods.Find(v, "program/"+program)
 }
 
-// Runs says whether a program has a ready pod.
-func (w *World) Runs(v *View, program string) bool { return len(w.Instances(v, program)) > 0 }
+// Runs says whether a simulated program has a ready pod.
+func (w *World) Runs(v *View, program string) bool {
+	return !slices.Contains(w.Real, program) && len(w.Instances(v, program)) > 0
+}
 
 // Env returns the literal value of a container's variable.
 func Env(container *corev1.Container, name string) string {

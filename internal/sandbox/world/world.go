@@ -39,6 +39,8 @@ type World struct {
 	Log      *slog.Logger
 	// CA signs for every program that makes its own authority.
 	CA pki.Pair
+	// Real names the programs that are not simulated.
+	Real []string
 
 	Pods         *Table[*corev1.Pod]
 	Secrets      *Table[*corev1.Secret]
