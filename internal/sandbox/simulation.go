@@ -51,7 +51,8 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 			}
 			return operators.Work(ctx, w, pod)
 		},
-		Serve: serve,
+		Serve:  serve,
+		Output: servers.Output,
 	})
 	s.network.Store(servers)
 	operators.Start(w)

@@ -26,6 +26,8 @@ type Options struct {
 	Work func(ctx context.Context, pod *corev1.Pod) error
 	// Serve answers a port-forward to a ready pod, until the context ends.
 	Serve func(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn)
+	// Output is what a command that is run in a pod prints.
+	Output func(pod *corev1.Pod, command []string) string
 }
 
 // Kubelets are those of all nodes.

@@ -88,6 +88,9 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 		k.mu.Lock()
 		k.execs = append(k.execs, Exec{p.object.Namespace, p.object.Name, r.PathValue("container"), query[corev1.ExecCommandParam], string(stdin)})
 		k.mu.Unlock()
+		if output := streams[corev1.StreamTypeStdout]; output != nil {
+			_, _ = io.WriteString(output, k.options.Output(p.object, query[corev1.ExecCommandParam]))
+		}
 		if result := streams[corev1.StreamTypeError]; result != nil {
 			_, _ = io.WriteString(result, `{"metadata":{},"status":"Success"}`)
 		}

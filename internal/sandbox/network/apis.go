@@ -2,11 +2,13 @@ package network
 
 import (
 	"cmp"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/stackctl/stackctl/internal/sandbox/pace"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
@@ -18,6 +20,7 @@ const cloudNamespace = "openstack"
 // apis are the handlers of the programs that have an API of their own.
 func (n *Network) apis() map[string]http.Handler {
 	cloud := servers.NewOpenStack(n)
+	n.cloud = cloud
 	return map[string]http.Handler{
 		"keycloak":       servers.NewKeycloak(),
 		"keystone-api":   cloud.Handler("identity"),
@@ -27,6 +30,14 @@ func (n *Network) apis() map[string]http.Handler {
 		"neutron-server": cloud.Handler("network"),
 	}
 }
+
+// isPlainAPI says that a pod serves one of the cloud's APIs that have no handler of their own.
+func isPlainAPI(pod *corev1.Pod) bool {
+	program := world.Program(pod)
+	return pod.Namespace == cloudNamespace && (strings.HasSuffix(program, "-api") || strings.HasPrefix(program, "rook-ceph-rgw"))
+}
+
+func servePlain(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "simulated\n") }
 
 func (n *Network) paced(api http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -34,6 +34,7 @@ type Network struct {
 	Database *servers.MySQL
 
 	world    *world.World
+	cloud    *servers.OpenStack
 	handlers map[string]http.Handler
 }
 
@@ -75,6 +76,10 @@ func (n *Network) listens(ready *kubelet.Readiness) bool {
 
 // Serve answers at a pod's port, and closes the connection when the context ends.
 func (n *Network) Serve(ctx context.Context, pod *corev1.Pod, port int, conn net.Conn) {
+	if port == httpsPort && world.Program(pod) == ingressController {
+		n.serveIngress(ctx, pod, conn)
+		return
+	}
 	if port != mysqlPort {
 		n.serveHTTP(ctx, pod, conn, n.handler(pod))
 		return
@@ -86,6 +91,9 @@ func (n *Network) Serve(ctx context.Context, pod *corev1.Pod, port int, conn net
 func (n *Network) handler(pod *corev1.Pod) http.Handler {
 	if handler := n.handlers[world.Program(pod)]; handler != nil {
 		return n.paced(handler)
+	}
+	if isPlainAPI(pod) {
+		return http.HandlerFunc(servePlain)
 	}
 	return webhook{pod}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"path"
 	"slices"
@@ -17,6 +16,8 @@ type Cluster interface {
 	Registered() []Endpoint
 	// NetworkAgentsPending says that Neutron has no availability zone yet.
 	NetworkAgentsPending() bool
+	// Broken says whether the rehearsal asks for a fault.
+	Broken(fault Fault) bool
 }
 
 // OpenStack is one store behind all of the cloud's APIs.
@@ -58,7 +59,8 @@ func (o *OpenStack) Handler(service string) http.Handler {
 func itemKey(at string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(path.Base(at), "os-"), "-", "_")
 	if !slices.Contains(strings.Fields(`regions domains projects roles implies users services endpoints identity_providers mappings protocols
-		images flavors keypairs servers quota_sets quotas networks subnets ports security_groups security_group_rules agents`), name) {
+		images flavors keypairs servers quota_sets quotas networks subnets ports security_groups security_group_rules agents
+		routers floatingips`), name) {
 		return ""
 	}
 	return strings.TrimSuffix(name, "s")
@@ -79,6 +81,10 @@ func (o *OpenStack) serve(r *http.Request, at string, body payload) reply {
 		}
 		maps.Copy(o.items[at], within(body.object, "extra_specs"))
 		return reply{http.StatusOK, item{"extra_specs": o.items[at]}}
+	case strings.HasSuffix(at, "_router_interface"):
+		return o.changeInterface(at, body.object)
+	case body.object["os-getConsoleOutput"] != nil:
+		return o.console(o.items[path.Dir(at)])
 	case path.Base(at) == "os-flavor-access":
 		return reply{http.StatusOK, item{"flavor_access": []item{}}}
 	}
@@ -94,7 +100,12 @@ func (o *OpenStack) serveItem(method, at, key string, content item) reply {
 	switch {
 	case o.items[at] == nil:
 		return failure(http.StatusNotFound, "Could not find "+key+": "+path.Base(at))
+	case method == http.MethodDelete && key == "server" && o.cluster.Broken(FailingDeletion):
+		return failDeletion(o.items[at])
 	case method == http.MethodDelete:
+		if inUse := o.release(key, path.Base(at)); inUse {
+			return failure(http.StatusConflict, "The "+key+" is in use by one or more ports.")
+		}
 		o.remove(at)
 		return reply{code: http.StatusNoContent}
 	}
@@ -115,24 +126,13 @@ func (o *OpenStack) create(collection, key string, body item) reply {
 			return reply{http.StatusNotFound, item{"NeutronError": item{"type": "AvailabilityZoneNotFound", "message": "AvailabilityZone nova could not be found."}}}
 		}
 	case "port":
-		content["fixed_ips"] = o.allocate(path.Dir(collection), url.Values{"network_id": {fmt.Sprint(content["network_id"])}})
+		return reply{http.StatusCreated, item{key: o.addPort(content)}}
+	case "floatingip":
+		return o.addFloatingIP(content)
 	case "server":
-		content["status"] = "ACTIVE"
+		return reply{http.StatusAccepted, item{key: o.addServer(collection, content)}}
 	}
 	return reply{http.StatusCreated, item{key: o.add(collection, "id", content)}}
-}
-
-// allocate gives a new port the next address of each subnet of its network.
-func (o *OpenStack) allocate(api string, network url.Values) (addresses []item) {
-	for _, subnet := range o.list(api+"/subnets", network) {
-		prefix, _ := netip.ParsePrefix(fmt.Sprint(subnet["cidr"]))
-		address := prefix.Addr()
-		for range 10 + len(o.list(api+"/ports", network)) {
-			address = address.Next()
-		}
-		addresses = append(addresses, item{"subnet_id": subnet["id"], "ip_address": address})
-	}
-	return addresses
 }
 
 // image serves one of Glance's images, which are not wrapped.
