@@ -2,8 +2,10 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"text/tabwriter"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/openstack"
+	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/verify"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -20,14 +23,16 @@ func (a *app) verifyCommand() *cobra.Command {
 	var trial openstack.Trial
 	command := &cobra.Command{
 		Use:   "verify",
-		Short: "Check that the cloud's APIs work",
-		Long:  "Get a token and call each endpoint in the catalogue, at the Service behind it. With --boot,\nalso start a server and delete it. The exit code is 1 if any check fails.",
+		Short: "Check that the cloud works",
+		Long: `Get a token, call each endpoint in the catalogue at the Service behind it, and call each public
+name over TLS at the ingress controller. With --boot, also start a server, see it get its address
+and answer on a floating IP, and delete it. The exit code is 1 if any check fails.`,
 		Example: `  stackctl verify
   stackctl verify --boot --image cirros --flavor m1.tiny --network public`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !boot && trial != (openstack.Trial{}) {
-				return errors.New("--image, --flavor and --network need --boot")
+				return errors.New("--image, --flavor, --network and --direct need --boot")
 			}
 			env, access, err := a.administrator(command.Context())
 			if err != nil {
@@ -35,7 +40,10 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			options := verify.Options{
 				Credentials: access.Credentials, PublicNames: atmosphere.PublicNames(env.Config), Timeout: a.options.Timeout,
-				Progress: func(message string) { a.say("%s", a.redact(message)) },
+				Progress: a.sayChanges(),
+			}
+			if options.FrontDoor, err = a.frontDoor(command.Context(), env); err != nil {
+				return err
 			}
 			if boot {
 				if options.Boot, err = completeTrial(trial, env.Config.Cloud); err != nil {
@@ -60,7 +68,30 @@ func (a *app) verifyCommand() *cobra.Command {
 	flags.StringVar(&trial.Image, "image", "", "`name` of the server's image (default: the first of cloud.images)")
 	flags.StringVar(&trial.Flavor, "flavor", "", "`name` of its flavor (default: the first of cloud.flavors)")
 	flags.StringVar(&trial.Network, "network", "", "`name` of its network (default: the first of cloud.networks)")
+	flags.BoolVar(&trial.Direct, "direct", false, "put it on that network itself, with no router or floating IP")
 	return command
+}
+
+// sayChanges prints each message that does not repeat the last.
+func (a *app) sayChanges() func(string) {
+	var last string
+	return func(message string) {
+		if message != last {
+			a.say("%s", a.redact(message))
+		}
+		last = message
+	}
+}
+
+// frontDoor keeps a rehearsal away from real DNS.
+func (a *app) frontDoor(ctx context.Context, env *spec.Env) (verify.FrontDoor, error) {
+	door, err := atmosphere.FrontDoor(ctx, env.Config, env.Cluster)
+	if !a.rehearsing {
+		door.LookUp = net.DefaultResolver.LookupHost
+	} else if env.Config.TLS.ACME != nil {
+		door.Closed = "a sandbox gets no certificate from an ACME server"
+	}
+	return door, err
 }
 
 func completeTrial(trial openstack.Trial, cloud config.Cloud) (*openstack.Trial, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"time"
 
@@ -12,56 +13,114 @@ import (
 )
 
 const (
-	// TrialName is the name of the server that Boot starts.
+	// TrialName is the name of the server that Boot starts, and of all that is made for it.
 	TrialName = "stackctl-verify"
-	// cleanUpTimeout bounds the deletion, which also follows an interrupt.
-	cleanUpTimeout = 2 * time.Minute
+	// TrialPort is the TCP port that the server's security group admits.
+	TrialPort = 22
+	// createTimeout bounds a request that an interrupt does not cut short.
+	createTimeout = time.Minute
 )
 
 // Trial names what a trial server is made of. The image and network belong to the session's project.
-type Trial struct{ Image, Flavor, Network string }
+type Trial struct {
+	Image, Flavor, Network string
+	// Direct puts the server on the network itself, with no router or floating IP.
+	Direct bool
+}
+
+// Guest is a trial server that runs.
+type Guest struct {
+	ID        string
+	Addresses []netip.Addr
+	// Routed says that it can have a floating IP.
+	Routed bool
+
+	portID, externalID string
+}
 
 type server struct {
 	ref
 	Name   string `json:"name"`
 	Status string `json:"status"`
+	Task   string `json:"OS-EXT-STS:task_state"`
 	Fault  struct {
 		Message string `json:"message"`
 	} `json:"fault"`
 }
 
-type serverRequest struct {
-	Name     string              `json:"name"`
-	Image    string              `json:"imageRef"`
-	Flavor   string              `json:"flavorRef"`
-	Networks []map[string]string `json:"networks"`
+func (s server) state() string {
+	text := "its status is " + s.Status
+	if s.Task != "" {
+		text += " (" + s.Task + ")"
+	}
+	if s.Fault.Message != "" {
+		text += ": " + s.Fault.Message
+	}
+	return text
 }
 
-// Boot starts a server, waits until it runs, and deletes it whatever happened.
-func (c *Cloud) Boot(ctx context.Context, trial Trial) (err error) {
-	request, err := c.resolve(ctx, trial)
+type serverRequest struct {
+	Name           string              `json:"name"`
+	Image          string              `json:"imageRef"`
+	Flavor         string              `json:"flavorRef"`
+	Networks       []map[string]string `json:"networks"`
+	SecurityGroups []map[string]string `json:"security_groups,omitempty"`
+	// ConfigDrive spares the guest a search for the metadata service.
+	ConfigDrive bool `json:"config_drive"`
+}
+
+// Boot starts a server and waits until it runs. Call RemoveTrial afterwards, whatever happened.
+func (c *Cloud) Boot(ctx context.Context, trial Trial) (Guest, error) {
+	imageID, imageErr := lookUp(ctx, c, "image "+trial.Image, func(ctx context.Context) ([]image, error) {
+		return c.findImages(ctx, trial.Image)
+	})
+	flavorID, flavorErr := lookUp(ctx, c, "flavor "+trial.Flavor, c.newFlavor(flavor{Name: trial.Flavor}).Find)
+	chosen, networkErr := ensure.Converge(ctx, c.progress, ensure.Resource[network]{
+		Name: "network " + trial.Network, Find: c.ownNetwork(network{Name: trial.Network}).Find,
+	})
+	if err := errors.Join(imageErr, flavorErr, networkErr); err != nil {
+		return Guest{}, err
+	}
+	// What a killed run left behind would prove nothing.
+	if err := c.RemoveTrial(ctx); err != nil {
+		return Guest{}, err
+	}
+	place, err := c.place(ctx, chosen, trial.Direct)
 	if err != nil {
-		return err
+		return Guest{}, err
 	}
-	// One that a killed run left behind would prove nothing.
-	if err := c.deleteTrials(ctx); err != nil {
-		return err
+	request := serverRequest{
+		Name: TrialName, Image: imageID, Flavor: flavorID, ConfigDrive: true,
+		Networks: []map[string]string{{"uuid": place.networkID}},
 	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-		defer cancel()
-		err = errors.Join(err, c.deleteTrials(ctx))
-	}()
-	id, err := converge(ctx, c, ensure.Resource[server]{
+	if place.groupID != "" {
+		request.SecurityGroups = []map[string]string{{"name": place.groupID}}
+	}
+	id, err := convergeWhole(ctx, c, ensure.Resource[server]{
 		Name: "server " + TrialName,
-		Find: c.trials,
+		Find: c.trialServers,
 		Create: func(ctx context.Context) (server, error) {
 			return write[server](ctx, c.compute, http.MethodPost, "servers", "server", request)
 		},
 	})
 	if err != nil {
-		return err
+		return Guest{}, err
 	}
+	if err := c.awaitActive(ctx, id); err != nil {
+		return Guest{}, err
+	}
+	plugged, err := ensure.Converge(ctx, c.progress, ensure.Resource[port]{
+		Name: "port of server " + TrialName,
+		Find: func(ctx context.Context) ([]port, error) { return c.ports(ctx, url.Values{"device_id": {id}}) },
+	})
+	guest := Guest{ID: id, Routed: place.externalID != "", portID: plugged.ID, externalID: place.externalID}
+	for _, fixed := range plugged.FixedIPs {
+		guest.Addresses = append(guest.Addresses, fixed.Address)
+	}
+	return guest, err
+}
+
+func (c *Cloud) awaitActive(ctx context.Context, id string) error {
 	return ensure.Retry(ctx, c.progress, "server "+TrialName, func() error {
 		have, err := read[server](ctx, c.compute, "servers/"+id, "server")
 		switch {
@@ -70,19 +129,15 @@ func (c *Cloud) Boot(ctx context.Context, trial Trial) (err error) {
 		case have.Status == "ERROR":
 			return fmt.Errorf("failed to start: %s", have.Fault.Message)
 		default:
-			return ensure.Transient(fmt.Errorf("its status is %s", have.Status))
+			return ensure.Transient(errors.New(have.state()))
 		}
 	})
 }
 
-func (c *Cloud) resolve(ctx context.Context, trial Trial) (serverRequest, error) {
-	imageID, imageErr := lookUp(ctx, c, "image "+trial.Image, func(ctx context.Context) ([]image, error) {
-		return c.findImages(ctx, trial.Image)
-	})
-	flavorID, flavorErr := lookUp(ctx, c, "flavor "+trial.Flavor, c.newFlavor(flavor{Name: trial.Flavor}).Find)
-	networkID, networkErr := lookUp(ctx, c, "network "+trial.Network, c.ownNetwork(network{Name: trial.Network}).Find)
-	request := serverRequest{TrialName, imageID, flavorID, []map[string]string{{"uuid": networkID}}}
-	return request, errors.Join(imageErr, flavorErr, networkErr)
+// Console returns what a guest has printed so far.
+func (c *Cloud) Console(ctx context.Context, guest Guest) (string, error) {
+	return act[string](ctx, c.compute, http.MethodPost, "servers/"+guest.ID+"/action", "output",
+		map[string]struct{}{"os-getConsoleOutput": {}})
 }
 
 // lookUp returns the ID of something that must exist.
@@ -90,25 +145,19 @@ func lookUp[T identified](ctx context.Context, c *Cloud, name string, find func(
 	return converge(ctx, c, ensure.Resource[T]{Name: name, Find: find})
 }
 
-func (c *Cloud) trials(ctx context.Context) ([]server, error) {
-	// Nova matches names loosely.
-	similar, err := read[[]server](ctx, c.compute, "servers?"+url.Values{"name": {TrialName}}.Encode(), "servers")
-	return ensure.Keep(similar, func(s server) bool { return s.Name == TrialName }), err
+// convergeWhole sees a creation through an interrupt. Otherwise the thing could appear after the clean-up has looked.
+func convergeWhole[T identified](ctx context.Context, c *Cloud, resource ensure.Resource[T]) (string, error) {
+	create := resource.Create
+	resource.Create = func(ctx context.Context) (T, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), createTimeout)
+		defer cancel()
+		return create(ctx)
+	}
+	return converge(ctx, c, resource)
 }
 
-func (c *Cloud) deleteTrials(ctx context.Context) error {
-	asked := map[string]bool{}
-	return ensure.Retry(ctx, c.progress, "deletion of server "+TrialName, func() error {
-		found, err := c.trials(ctx)
-		if err != nil || len(found) == 0 {
-			return err
-		}
-		for _, s := range ensure.Keep(found, func(s server) bool { return !asked[s.ID] }) {
-			if err := remove(ctx, c.compute, "servers/"+s.ID); err != nil {
-				return err
-			}
-			asked[s.ID] = true
-		}
-		return ensure.Transient(errors.New("it is still there"))
-	})
+func (c *Cloud) trialServers(ctx context.Context) ([]server, error) {
+	// Nova matches names loosely.
+	similar, err := read[[]server](ctx, c.compute, "servers/detail?name="+TrialName, "servers")
+	return ensure.Keep(similar, func(s server) bool { return s.Name == TrialName }), err
 }

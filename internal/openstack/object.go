@@ -85,7 +85,12 @@ func read[T any](ctx context.Context, api *gophercloud.ServiceClient, path, key 
 }
 
 func write[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, body Body) (T, error) {
-	return exchange[T](ctx, api, method, path, key, &gophercloud.RequestOpts{JSONBody: map[string]Body{key: body}})
+	return act[T](ctx, api, method, path, key, map[string]Body{key: body})
+}
+
+// act sends a body that is not wrapped.
+func act[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, body Body) (T, error) {
+	return exchange[T](ctx, api, method, path, key, &gophercloud.RequestOpts{JSONBody: body})
 }
 
 // exchange makes a request and unwraps key from the reply.

@@ -38,11 +38,14 @@ type rule struct {
 	RemoteGroupID string `json:"remote_group_id,omitempty"`
 }
 
+func (c *Cloud) securityGroup(projectID, name string) ensure.Resource[securityGroup] {
+	return listed(c.neutron("security-groups", "security_group"), name,
+		url.Values{"name": {name}, "project_id": {projectID}}, securityGroup{Name: name, ProjectID: projectID})
+}
+
 // EnsureSecurityGroup converges a project's group and returns its ID. Rules that others added stay.
 func (c *Cloud) EnsureSecurityGroup(ctx context.Context, projectID, name string, rules []Rule) (string, error) {
-	group := listed(c.neutron("security-groups", "security_group"), name,
-		url.Values{"name": {name}, "project_id": {projectID}}, securityGroup{Name: name, ProjectID: projectID})
-	id, err := converge(ctx, c, group)
+	id, err := converge(ctx, c, c.securityGroup(projectID, name))
 	if err != nil {
 		return "", err
 	}

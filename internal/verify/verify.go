@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/internal/cluster"
@@ -22,7 +23,6 @@ import (
 const (
 	// callTimeout bounds the login and each endpoint: a cloud that works answers at once.
 	callTimeout = 30 * time.Second
-	bootTimeout = 10 * time.Minute
 	parallel    = 8
 )
 
@@ -34,6 +34,8 @@ const (
 	Passed  Outcome = "ok"
 	Failed  Outcome = "failed"
 	Skipped Outcome = "skipped"
+	// Notice is something amiss that is not the cloud's fault.
+	Notice Outcome = "notice"
 )
 
 // Check is one thing that was tried.
@@ -56,6 +58,7 @@ type Options struct {
 	Credentials openstack.Credentials
 	// PublicNames must each have an Ingress if the catalogue offers them. Other hosts without one are skipped.
 	PublicNames []string
+	FrontDoor   FrontDoor
 	// Boot, if set, describes a server to start and delete.
 	Boot *openstack.Trial
 	// Timeout, if set, replaces the time limit of each check.
@@ -64,12 +67,12 @@ type Options struct {
 	Progress ensure.Progress
 }
 
-// Run gets a token, calls each endpoint in the catalogue at the Service behind it, and boots a
-// server if asked to. It returns an error if any check failed.
+// Run gets a token, calls each endpoint in the catalogue at the Service behind it and each public name at the
+// front door, and boots a server if asked to. It returns an error if any check failed.
 func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check, error) {
-	routes, err := ingressRoutes(ctx, client)
+	ingresses, err := client.Core.NetworkingV1().Ingresses(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the Ingresses: %w", err)
 	}
 	web := incluster.Dial(client.DialService).Client(client.Config.UserAgent)
 	defer web.CloseIdleConnections()
@@ -80,11 +83,11 @@ func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check,
 		return err
 	}))}
 	if cloud != nil {
-		checks = append(checks, callEndpoints(ctx, cloud, routes, options)...)
+		checks = append(checks, callEndpoints(ctx, cloud, ingressRoutes(ingresses.Items), options)...)
 	}
-	if trial := options.Boot; cloud != nil && trial != nil {
-		checks = append(checks, judge("boot", fmt.Sprintf("%s as %s on %s", trial.Image, trial.Flavor, trial.Network),
-			options.within(ctx, bootTimeout, func(ctx context.Context) error { return cloud.Boot(ctx, *trial) })))
+	checks = append(checks, tryNames(ctx, client, ingresses.Items, options)...)
+	if cloud != nil && options.Boot != nil {
+		checks = append(checks, tryServer(ctx, client, cloud, options)...)
 	}
 	if failed := ensure.Keep(slices.Clone(checks), func(c Check) bool { return c.Outcome == Failed }); len(failed) > 0 {
 		return checks, errors.Join(fmt.Errorf("%d of %d checks failed", len(failed), len(checks)), context.Cause(ctx))
@@ -139,15 +142,11 @@ func callEndpoint(ctx context.Context, cloud *openstack.Cloud, endpoint openstac
 
 // ingressRoutes maps each public name to the host and port of its Service. Only the cloud's own
 // namespace counts: the administrator's token must not go to whoever else claims a name.
-func ingressRoutes(ctx context.Context, client *cluster.Client) (map[string]string, error) {
-	ingresses, err := client.Core.NetworkingV1().Ingresses(openstack.Namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("list the cloud's Ingresses: %w", err)
-	}
+func ingressRoutes(ingresses []networkingv1.Ingress) map[string]string {
 	routes := map[string]string{}
-	for _, ingress := range ingresses.Items {
+	for _, ingress := range ingresses {
 		for _, rule := range ingress.Spec.Rules {
-			if rule.HTTP == nil {
+			if rule.HTTP == nil || ingress.Namespace != openstack.Namespace {
 				continue
 			}
 			for _, path := range rule.HTTP.Paths {
@@ -157,5 +156,5 @@ func ingressRoutes(ctx context.Context, client *cluster.Client) (map[string]stri
 			}
 		}
 	}
-	return routes, nil
+	return routes
 }

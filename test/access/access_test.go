@@ -8,11 +8,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
-	"github.com/stackctl/stackctl/internal/verify"
 	"github.com/stackctl/stackctl/test/harness"
 )
+
+const cloudConfig = `profile: aio
+domain: cloud.example.test
+storage: {none: true}
+cloud:
+  networks:
+    - {name: public, type: flat, external: true, subnets: [{cidr: 172.24.4.0/24}]}
+    - {name: isolated, subnets: [{cidr: 192.0.2.0/24}]}
+stages:
+  keycloak: {enabled: false}
+  kube-prometheus-stack: {enabled: false}
+`
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
@@ -20,12 +30,15 @@ func TestAnInstalledCloud(t *testing.T) {
 	site := harness.New(t, sandbox.Options{})
 	site.Flags = []string{"--stand-ins"}
 	site.Env = append(site.Env, "HOME="+site.Dir, "XDG_CONFIG_HOME=")
-	site.Config("profile: aio\ndomain: cloud.example.test\nstorage: {none: true}\nstages: {keycloak: {enabled: false}}\n")
+	site.Config(cloudConfig)
 	site.Says(site.Fails("credentials"), "run stackctl up")
 	site.OK("up", "--yes", "glance", "nova", "neutron")
 
 	t.Run("CredentialsHoldThePasswordAndTheCAInPrivateFiles", func(t *testing.T) { credentials(site.In(t)) })
 	t.Run("VerifyPassesAndBootsAServer", func(t *testing.T) { verifyPasses(site.In(t)) })
+	t.Run("VerifyFailsOnAGuestWithoutNetwork", func(t *testing.T) { verifyNeedsTheNetwork(site.In(t)) })
+	t.Run("VerifyCleansUpAfterAnInterrupt", func(t *testing.T) { verifyIsInterrupted(site.In(t)) })
+	t.Run("VerifyShowsWhyADeletionFailed", func(t *testing.T) { verifyCannotDelete(site.In(t)) })
 	t.Run("VerifyNamesWhatIsBroken", func(t *testing.T) { verifyFails(site.In(t)) })
 }
 
@@ -70,29 +83,4 @@ func credentials(site *harness.Site) {
 		site.T.Errorf("got %s", script)
 	}
 	site.Says(site.Fails("credentials", "--file", "openrc"), "never overwritten")
-}
-
-func verifyPasses(site *harness.Site) {
-	result := site.OK("verify", "--boot", "-o", "json")
-	site.Says(result, "simulated", "deletion of server stackctl-verify")
-	var checks []verify.Check
-	site.Check(json.Unmarshal([]byte(result.Stdout), &checks))
-	outcomes := map[string]verify.Outcome{}
-	for _, check := range checks {
-		outcomes[check.Name] = check.Outcome
-	}
-	for _, name := range []string{"token", "identity public", "image internal", "compute internal", "network internal", "boot"} {
-		if outcomes[name] != verify.Passed {
-			site.T.Errorf("%s did not pass: %v", name, checks)
-		}
-	}
-}
-
-func verifyFails(site *harness.Site) {
-	site.Says(site.Fails("verify", "--image", "cirros"), "need --boot")
-	site.Says(site.Fails("verify", "--boot", "--image", "absent"), "image absent: does not exist")
-
-	site.Delete(cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: "openstack", Name: "identity"})
-	site.Edit(cluster.Ref{APIVersion: "v1", Kind: "Service", Namespace: "openstack", Name: "glance-api"}, `{"spec": {"ports": [{"port": 1}]}}`)
-	site.Says(site.Fails("verify"), "no Ingress serves identity.cloud.example.test", "openstack/glance-api:9292", "checks failed")
 }

@@ -54,6 +54,7 @@ func (r *rig) verify(t *testing.T) {
 	boot := func(flavor string) ([]verify.Check, error) {
 		return verify.Run(t.Context(), r.cluster, verify.Options{
 			Credentials: credentials(), Boot: &openstack.Trial{Image: "cirros", Flavor: flavor, Network: "public"}, Progress: func(string) {},
+			FrontDoor: verify.FrontDoor{Closed: "there is no ingress controller"},
 		})
 	}
 	r.loseReplies()
