@@ -29,11 +29,7 @@ func rollout(written Applied) Gate {
 
 // onReachableNodes judges a DaemonSet without the pods of nodes that have stopped reporting, or one dead compute would block every change.
 func onReachableNodes(ctx context.Context, view *cluster.View, ref cluster.Ref, daemons *appsv1.DaemonSet) (Status, error) {
-	silent, err := view.List(ctx, cluster.Core("Node", "", ""), func(node metav1.Object) bool {
-		return slices.ContainsFunc(node.(*corev1.Node).Status.Conditions, func(condition corev1.NodeCondition) bool {
-			return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionUnknown
-		})
-	})
+	silent, err := view.List(ctx, cluster.Core("Node", "", ""), unreachable)
 	if err != nil || len(silent) == 0 {
 		return RolledOut(daemons), err
 	}

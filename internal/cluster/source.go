@@ -48,6 +48,8 @@ func (c *Client) sourceOf(key storeKey) source {
 		return sourceFrom(c.Core.CoreV1().Namespaces())
 	case "endpointslices.discovery.k8s.io":
 		return sourceFrom(c.Core.DiscoveryV1().EndpointSlices(""))
+	case "volumeattachments.storage.k8s.io":
+		return sourceFrom(c.Core.StorageV1().VolumeAttachments())
 	case "mutatingwebhookconfigurations.admissionregistration.k8s.io":
 		return sourceFrom(c.Core.AdmissionregistrationV1().MutatingWebhookConfigurations())
 	case "validatingwebhookconfigurations.admissionregistration.k8s.io":

@@ -54,8 +54,8 @@ func (v *View) read(ctx context.Context, ref Ref, whole bool, look func(*store))
 	return nil
 }
 
-// Object returns an object, or nil. Workloads, Jobs, pods, nodes, namespaces, EndpointSlices and
-// webhook configurations come typed and whole; other kinds as metadata.
+// Object returns an object, or nil. Workloads, Jobs, pods, nodes, namespaces, EndpointSlices,
+// VolumeAttachments and webhook configurations come typed and whole; other kinds as metadata.
 func (v *View) Object(ctx context.Context, ref Ref) (object metav1.Object, err error) {
 	err = v.read(ctx, ref, false, func(s *store) { object = s.objects[types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}] })
 	return object, err
