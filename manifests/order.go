@@ -34,6 +34,9 @@ func waveOf(ref cluster.Ref) int {
 	return waveSettings
 }
 
+// Workload reports whether an object runs pods.
+func Workload(ref cluster.Ref) bool { return waveOf(ref) == waveWorkloads }
+
 // Phases are a step's changes in the order in which they can be made.
 type Phases struct {
 	// Definitions are namespaces and CRDs. They come before a chart's hooks.

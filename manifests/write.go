@@ -113,51 +113,6 @@ func (w Writer) unstick(ctx context.Context, change *Change) error {
 	})
 }
 
-// Replace clears the way for new objects of the same names. A Job at work is left to finish first.
-func (w Writer) Replace(ctx context.Context, old Inventory) error {
-	var idle []wait.Gate
-	for _, entry := range old {
-		if entry.Is("Job") {
-			idle = append(idle, wait.Idle(entry.Ref))
-		}
-	}
-	if err := w.Await(ctx, idle); err != nil {
-		return err
-	}
-	return w.deleteAndWait(ctx, old)
-}
-
-func (w Writer) deleteAndWait(ctx context.Context, entries Inventory) error {
-	var gone []wait.Gate
-	for _, entry := range entries {
-		gone = append(gone, wait.Gone(entry.Ref, entry.UID))
-	}
-	if err := Each(ctx, entries, func(ctx context.Context, entry Entry) error { return w.Cluster.Delete(ctx, entry.Ref, entry.UID) }); err != nil {
-		return err
-	}
-	return w.Await(ctx, gone)
-}
-
-// Remove deletes live objects in the reverse of their order, each wave gone before the
-// next: custom resources while their controllers and webhooks still run. It never strips a finalizer.
-func (w Writer) Remove(ctx context.Context, entries Inventory) error {
-	for _, wave := range []int{waveCustom, waveWebhooks, waveWorkloads, waveBindings, waveSettings, waveDefinitions} {
-		var doomed Inventory
-		for _, entry := range entries {
-			if waveOf(entry.Ref) == wave {
-				doomed = append(doomed, entry)
-			}
-		}
-		if err := w.Replace(ctx, doomed); err != nil {
-			return err
-		}
-		for _, entry := range doomed {
-			w.Wrote(Delete, entry.Ref)
-		}
-	}
-	return nil
-}
-
 // Existing returns the entries whose objects exist and that wanted accepts, with their live UIDs.
 func Existing(ctx context.Context, client *cluster.Client, entries Inventory, wanted func(Entry, metav1.Object) bool) (Inventory, error) {
 	var existing Inventory

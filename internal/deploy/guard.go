@@ -91,7 +91,7 @@ func (e *Engine) claim(stage spec.Stage, step spec.Step) func(manifests.Object) 
 		ours := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == cluster.FieldManager })
 		other := e.records.ownerOf(sameObject(ref), stage.Name, "")
 		switch {
-		case e.Adopt || ref.Is("Namespace", "CustomResourceDefinition"):
+		case e.Adopt || ref.Is("Namespace", "CustomResourceDefinition") || other == "" && husk(live):
 			return nil
 		case other != "":
 			return manifests.Refuse("it belongs to stage %s: pass --adopt to move it", other)
@@ -106,4 +106,15 @@ func (e *Engine) claim(stage spec.Stage, step spec.Step) func(manifests.Object) 
 		}
 		return manifests.Refuse("it exists already, written by %s: pass --adopt to take it over", strings.Join(slices.Compact(append(managers, "someone else")[:max(len(managers), 1)]), ", "))
 	}
+}
+
+// husk recognises what the aggregation controller makes of a ClusterRole that is deleted under it: it applies the
+// rules all the same, which creates a role that holds nothing else.
+func husk(live manifests.Object) bool {
+	written := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager != "clusterrole-aggregation-controller"
+	})
+	untraced := len(live.GetManagedFields()) == 0 && live.Object["rules"] != nil
+	return cluster.RefOf(live).Is("ClusterRole") && !written && !untraced &&
+		live.Object["aggregationRule"] == nil && len(live.GetLabels())+len(live.GetAnnotations()) == 0
 }
