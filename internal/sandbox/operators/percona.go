@@ -21,7 +21,7 @@ func percona(s *subject) (fields, error) {
 			return state("error", "check safe defaults: the size of "+part.name+" is unsafe. Set spec.unsafeFlags."+part.flag+" to true to disable this check"), nil
 		}
 	}
-	if err := s.keepPerconaUsers(); err != nil {
+	if err := errors.Join(s.keepPerconaUsers(), s.keepPerconaCopy(), s.keepPerconaTLS()); err != nil {
 		return nil, err
 	}
 	database, databaseReady, databaseErr := s.runPercona("pxc", "unready", portProbe(3306, 15, 30))
