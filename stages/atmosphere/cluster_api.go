@@ -50,7 +50,7 @@ func (c *catalogue) clusterAPIStage() spec.Stage {
 
 	stage := spec.Stage{
 		Name: "cluster-api", Summary: "Cluster API with the kubeadm and OpenStack providers",
-		Needs: []string{"cert-manager"}, Estimate: 50 * time.Second, Steps: []spec.Step{providers},
+		Needs: []string{"cert-manager"}, Manages: cloudAPIs(), Estimate: 50 * time.Second, Steps: []spec.Step{providers},
 	}
 	if release.needsORC() {
 		stage.Needs = append(stage.Needs, "orc")

@@ -23,6 +23,7 @@ func (c *catalogue) nova() service {
 		values:     c.novaValues,
 		slowProbes: []container{{"nova-conductor", 0}, {"nova-scheduler", 0}, {"nova-novncproxy", 0}},
 		after:      []spec.Step{c.novaFlavors()},
+		remains:    guestsRemain,
 	}
 }
 

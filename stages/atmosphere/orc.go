@@ -20,7 +20,15 @@ func (c *catalogue) orcStage() spec.Stage {
 	controller := builtStep("orc", "orc-system", c.orcObjects)
 	controller.Version = c.version("orc")
 	controller.Manifests.Inputs = c.imageInputs(orcImage)
-	return spec.Stage{Name: "orc", Summary: "OpenStack Resource Controller", Estimate: 30 * time.Second, Steps: []spec.Step{controller}}
+	return spec.Stage{
+		Name: "orc", Summary: "OpenStack Resource Controller", Estimate: 30 * time.Second,
+		Manages: cloudAPIs(), Steps: []spec.Step{controller},
+	}
+}
+
+// cloudAPIs are the stages that must still answer when a controller deletes the servers and networks that it made.
+func cloudAPIs() []string {
+	return []string{"keystone", "glance", "cinder", "nova", "neutron", "octavia", "ingress-nginx", "keepalived"}
 }
 
 func (c *catalogue) orcObjects(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {

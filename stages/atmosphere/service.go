@@ -31,6 +31,8 @@ type service struct {
 	slowProbes []container
 	patches    []config.Patch
 	keySecrets []string
+	// remains tells what down --delete-data leaves on the nodes.
+	remains string
 	// before and after are the steps on either side of the chart and its Ingresses.
 	before, after []spec.Step
 }
@@ -53,6 +55,7 @@ func (s service) has(endpoint string) bool {
 // serviceStage is a service's broker, its own first steps, its chart, its Ingresses and its own last steps.
 func (c *catalogue) serviceStage(s service) spec.Stage {
 	stage := spec.Stage{Name: s.name, Summary: s.summary, Uses: s.uses, Estimate: s.estimate, Timeout: serviceTimeout}
+	stage.Remains = s.remains
 	for _, implied := range [][2]string{{"oslo_cache", "memcached"}, {"oslo_db", "percona"}, {"identity", "keystone"}} {
 		if s.has(implied[0]) && s.name != implied[1] {
 			stage.Uses = append(stage.Uses, implied[1])
