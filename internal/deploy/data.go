@@ -22,6 +22,8 @@ func entryOf(kind cluster.Ref, object metav1.Object) manifests.Entry {
 	return manifests.Entry{Applied: wait.Applied{Ref: kind, UID: object.GetUID()}}
 }
 
+func named(ref cluster.Ref) manifests.Entry { return manifests.Entry{Applied: wait.Applied{Ref: ref}} }
+
 func holds(entries manifests.Inventory, uid types.UID) bool {
 	return slices.ContainsFunc(entries, func(entry manifests.Entry) bool { return entry.UID == uid })
 }
@@ -32,21 +34,29 @@ func ownedBy(owners manifests.Inventory) func(metav1.Object) bool {
 	}
 }
 
-// withOperated adds the workloads that operators run for the custom resources among entries. The garbage
-// collector would take them only later, and never if their owner's CRD goes before it has learnt of that kind.
-func (e *Engine) withOperated(ctx context.Context, entries manifests.Inventory) (manifests.Inventory, error) {
-	var operated manifests.Inventory
-	for _, name := range []string{"StatefulSet", "Deployment", "DaemonSet"} {
-		kind := cluster.Ref{APIVersion: "apps/v1", Kind: name}
-		found, err := e.client.View().List(ctx, kind, ownedBy(entries))
+func appsKind(kind string) cluster.Ref { return cluster.Ref{APIVersion: "apps/v1", Kind: kind} }
+
+// find lists the objects of some kinds that match.
+func (e *Engine) find(ctx context.Context, match func(metav1.Object) bool, kinds ...cluster.Ref) (manifests.Inventory, error) {
+	var entries manifests.Inventory
+	for _, kind := range kinds {
+		found, err := e.client.View().List(ctx, kind, match)
 		if err != nil {
 			return nil, err
 		}
-		for _, workload := range found {
-			operated = append(operated, entryOf(kind, workload))
+		for _, object := range found {
+			entries = append(entries, entryOf(kind, object))
 		}
 	}
-	return append(entries, operated.Without(entries)...), nil
+	return entries, nil
+}
+
+// withOperated adds the workloads and Certificates that operators keep for objects among entries. The garbage
+// collector would take them only later, and never if their owner's CRD goes before it has learnt of that kind.
+func (e *Engine) withOperated(ctx context.Context, entries manifests.Inventory) (manifests.Inventory, error) {
+	operated, err := e.find(ctx, ownedBy(entries),
+		appsKind("StatefulSet"), appsKind("Deployment"), appsKind("DaemonSet"), certificate("", ""))
+	return append(entries, operated.Without(entries)...), err
 }
 
 // dataBehind finds the claims and Secrets that controllers made for live custom resources and StatefulSets.
@@ -56,20 +66,18 @@ func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (da
 	}
 	owned := ownedBy(owners)
 	view := e.client.View()
-	sets, err := view.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet"}, func(set metav1.Object) bool { return holds(owners, set.GetUID()) || owned(set) })
+	sets, err := view.List(ctx, appsKind("StatefulSet"), func(set metav1.Object) bool { return holds(owners, set.GetUID()) || owned(set) })
 	if err != nil {
 		return nil, err
 	}
 	for _, kind := range []cluster.Ref{cluster.Core("PersistentVolumeClaim", "", ""), cluster.Core("Secret", "", "")} {
-		found, err := view.List(ctx, kind, func(object metav1.Object) bool {
+		found, err := e.find(ctx, func(object metav1.Object) bool {
 			return owned(object) || kind.Is("PersistentVolumeClaim") && slices.ContainsFunc(sets, func(set metav1.Object) bool { return claimOf(set.(*appsv1.StatefulSet), object) })
-		})
+		}, kind)
 		if err != nil {
 			return nil, err
 		}
-		for _, object := range found {
-			data = append(data, entryOf(kind, object))
-		}
+		data = append(data, found...)
 	}
 	return data, nil
 }
@@ -96,13 +104,11 @@ func (e *Engine) instancesOf(ctx context.Context, entries manifests.Inventory) (
 		} else if err != nil {
 			return nil, err
 		}
-		found, err := e.client.View().List(ctx, resource.Ref("", ""), nil)
+		found, err := e.find(ctx, nil, resource.Ref("", ""))
 		if err != nil {
 			return nil, err
 		}
-		for _, object := range found {
-			instances = append(instances, entryOf(resource.Ref("", ""), object))
-		}
+		instances = append(instances, found...)
 	}
 	return instances, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/wait"
 )
 
 // Down removes stages, each after those that depend on it.
@@ -27,7 +28,7 @@ func (e *Engine) Down(ctx context.Context, removal *Removal) error {
 			return err
 		}
 	}
-	return nil
+	return e.noteForeignSecrets(ctx, removal)
 }
 
 func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal) error {
@@ -39,26 +40,15 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal
 	e.closeSteps(ctx, task, record)
 	doomed, err := e.doomed(ctx, record, removal)
 	if err == nil {
-		doomed, err = e.withOperated(ctx, doomed)
+		record, err = e.recordRemoval(ctx, record, doomed, removal)
 	}
 	if err != nil {
 		return err
 	}
-	var behind manifests.Inventory
-	if deleteData {
-		behind, err = e.dataBehind(ctx, doomed)
-	} else {
-		behind, err = e.spareData(ctx, doomed)
-	}
-	if err != nil {
+	writer := e.writer(task, e.awaitFor(task, true))
+	if err := writer.Await(ctx, clearances(record, doomed)); err != nil {
 		return err
 	}
-	// The data is recorded while its owners still lead to it, so that a kill leaves none unaccounted for.
-	record.Ready, record.Kept = false, slices.Concat(record.Kept, behind.Without(record.owned()))
-	if err := e.records.save(ctx, record); err != nil {
-		return err
-	}
-	writer := e.writer(task, e.awaitFor(task, false))
 	var afterwards []charts.Hook
 	keysStay := len(e.keysThatStay(record.Name, removal)) > 0
 	if deleteData && !keysStay {
@@ -78,14 +68,7 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal
 	if err := e.eachRelease(ctx, record, func(store charts.Store) error { return store.Forget(ctx) }); err != nil {
 		return err
 	}
-	released, err := e.volumesReleased(ctx, doomed)
-	if err == nil {
-		err = writer.Remove(ctx, doomed)
-	}
-	if err == nil {
-		err = writer.Await(ctx, released)
-	}
-	if err != nil {
+	if err := e.deleteInOrder(ctx, task, writer, doomed); err != nil {
 		return err
 	}
 	if err := charts.RunAndRemove(ctx, writer, afterwards); err != nil {
@@ -105,7 +88,75 @@ func (e *Engine) remove(ctx context.Context, task *stages.Task, removal *Removal
 	if err != nil {
 		return err
 	}
-	return e.records.save(ctx, stageRecord{Name: record.Name, Needs: record.Needs, Uses: record.Uses, RestsOn: record.RestsOn, Removed: true, Kept: kept})
+	return e.records.save(ctx, stageRecord{
+		Name: record.Name, Needs: record.Needs, Uses: record.Uses, RestsOn: record.RestsOn,
+		Removed: true, Kept: kept, Made: record.Made,
+	})
+}
+
+// recordRemoval notes the data and the workloads while their owners still lead to them, so that a kill loses none.
+func (e *Engine) recordRemoval(
+	ctx context.Context, record stageRecord, doomed manifests.Inventory, removal *Removal,
+) (stageRecord, error) {
+	findData := e.spareData
+	if removal.deleteData {
+		findData = e.dataBehind
+	}
+	behind, err := findData(ctx, doomed)
+	if err != nil {
+		return record, err
+	}
+	issued, err := e.issuedFor(ctx, doomed, removal)
+	if err != nil {
+		return record, err
+	}
+	record.Ready, record.Made = false, e.made(record)
+	for _, data := range []manifests.Inventory{behind, issued} {
+		record.Kept = slices.Concat(record.Kept, data.Without(record.owned()))
+	}
+	for _, entry := range doomed {
+		if manifests.Workload(entry.Ref) && !slices.Contains(record.Leaving, entry.Ref) {
+			record.Leaving = append(slices.Clip(record.Leaving), entry.Ref)
+		}
+	}
+	return record, e.records.save(ctx, record)
+}
+
+// clearances are the gates before a stage's first deletion: the pods of the workloads that a stopped
+// removal deleted have ended, and no volume depends on a driver that is about to go.
+func clearances(record stageRecord, doomed manifests.Inventory) (gates []wait.Gate) {
+	for _, workload := range record.Leaving {
+		if !slices.ContainsFunc(doomed, sameObject(workload)) {
+			gates = append(gates, wait.Vacated(workload))
+		}
+	}
+	for _, entry := range doomed {
+		if entry.Is("CSIDriver") {
+			gates = append(gates, wait.Detached(entry.Ref))
+		}
+	}
+	return gates
+}
+
+// deleteInOrder deletes the data last, once nothing runs that could use it, make it again or hold it.
+func (e *Engine) deleteInOrder(
+	ctx context.Context, task *stages.Task, writer manifests.Writer, doomed manifests.Inventory,
+) error {
+	released, err := e.volumesReleased(ctx, doomed)
+	if err != nil {
+		return err
+	}
+	rest := slices.DeleteFunc(slices.Clone(doomed), isData)
+	if err := writer.Remove(ctx, rest); err != nil {
+		return err
+	}
+	if err := e.releaseSecrets(ctx, task, doomed); err != nil {
+		return err
+	}
+	if err := writer.Remove(ctx, doomed.Without(rest)); err != nil {
+		return err
+	}
+	return writer.Await(ctx, released)
 }
 
 // closeSteps undoes what a killed run left open, before the record of it goes. A failure must not stop the removal.

@@ -19,6 +19,7 @@ func (r *stageRun) update(ctx context.Context, store bool, change func(*stageRec
 		return nil
 	}
 	r.record.Name, r.record.Needs, r.record.Uses, r.record.Removed = r.stage.Name, r.graph.Stage(r.stage.Name).AllNeeds(), r.stage.Uses, false
+	r.record.Made = r.made(r.record)
 	if r.record.Outputs = r.outputs.Of(r.stage.Name); !r.back {
 		r.record.RestsOn = r.stage.RestsOn
 	}

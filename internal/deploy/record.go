@@ -38,6 +38,10 @@ type stageRecord struct {
 	Steps   []stepRecord      `json:"steps,omitempty"`
 	// Kept holds data that the stage no longer applies, and that only down --delete-data deletes.
 	Kept manifests.Inventory `json:"kept,omitempty"`
+	// Made lists what the stage's programs make by themselves, whether or not it exists. It too is data.
+	Made []cluster.Ref `json:"made,omitempty"`
+	// Leaving lists the workloads that a removal set out to delete, so that the next one waits for their pods too.
+	Leaving []cluster.Ref `json:"leaving,omitempty"`
 }
 
 // stepRecord is what the cluster remembers of a step.

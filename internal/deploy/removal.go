@@ -12,7 +12,6 @@ import (
 	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
-	"github.com/stackctl/stackctl/wait"
 )
 
 // Removal is what down would do.
@@ -21,7 +20,7 @@ type Removal struct {
 	Stages []string
 	// Lost lists, by stage, the data that would be deleted.
 	Lost map[string][]cluster.Ref
-	// Remains tells what data would be left on the nodes all the same.
+	// Remains tells what data would be left all the same. Down adds what it finds afterwards.
 	Remains []string
 
 	// Secrets says that the stored secrets would be deleted too, since no stage would be left.
@@ -29,6 +28,8 @@ type Removal struct {
 
 	graph      *stages.Graph
 	deleteData bool
+	// namespaces are those that stages are installed in, but not the cluster's own.
+	namespaces map[string]bool
 }
 
 func isData(entry manifests.Entry) bool { return manifests.HoldsData(entry.Ref) || entry.Is("Secret") }
@@ -59,59 +60,76 @@ func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData boo
 		}
 		nodes = append(nodes, node)
 	}
-	graph, err := stages.New(nodes)
+	graph, err := e.removalGraph(nodes)
 	if err != nil {
 		return nil, err
 	}
-	removal := &Removal{graph: graph.Only(chosen).Reversed(), deleteData: deleteData, Lost: map[string][]cluster.Ref{}}
-	removal.Secrets = deleteData && len(removal.graph.Stages()) == len(recorded)
+	removal := &Removal{
+		graph: graph.Only(chosen).Reversed(), deleteData: deleteData, namespaces: e.stageNamespaces(),
+		Lost: map[string][]cluster.Ref{},
+	}
 	for _, stage := range removal.graph.Stages() {
 		removal.Stages = append(removal.Stages, stage.Name)
-		if !deleteData {
+	}
+	removal.Secrets = deleteData && len(removal.Stages) == len(recorded)
+	return removal, e.foresee(ctx, removal)
+}
+
+// removalGraph puts each stage on top of those that it manages, unless they depend on it themselves.
+func (e *Engine) removalGraph(nodes []stages.Stage) (*stages.Graph, error) {
+	graph, err := stages.New(nodes)
+	for i, node := range nodes {
+		for _, managed := range e.stages[node.Name].Manages {
+			if err == nil && graph.Has(managed) && !graph.Reach(stages.Stage.Edges, managed)[node.Name] {
+				nodes[i].Needs = append(nodes[i].Needs, managed)
+				graph, err = stages.New(nodes)
+			}
+		}
+	}
+	return graph, err
+}
+
+// foresee lists what a removal would destroy and leave, and refuses one that could not finish.
+func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
+	var all, keys manifests.Inventory
+	for _, name := range removal.Stages {
+		record := e.records.get(name)
+		if record.Removed && !removal.deleteData {
 			continue
 		}
-		if remains := e.stages[stage.Name].Remains; remains != "" {
-			removal.Remains = append(removal.Remains, remains)
-		}
-		doomed, err := e.doomed(ctx, e.records.get(stage.Name), removal)
-		if err == nil {
-			err = e.checkFinalizers(ctx, doomed)
-		}
+		doomed, err := e.doomed(ctx, record, removal)
 		if err != nil {
-			return nil, err
+			return err
+		}
+		doomed = doomed.Without(all)
+		all = append(all, doomed...)
+		if !removal.deleteData {
+			continue
 		}
 		for _, entry := range doomed {
 			if isData(entry) || entry.Custom() {
-				removal.Lost[stage.Name] = append(removal.Lost[stage.Name], entry.Ref)
+				removal.Lost[name] = append(removal.Lost[name], entry.Ref)
 			}
 		}
-	}
-	return removal, nil
-}
-
-// checkFinalizers refuses to start deleting what only a controller that is already removed could finish.
-func (e *Engine) checkFinalizers(ctx context.Context, doomed manifests.Inventory) error {
-	held, err := manifests.Existing(ctx, e.client, doomed, func(entry manifests.Entry, live metav1.Object) bool {
-		return entry.Custom() && len(live.GetFinalizers()) > 0
-	})
-	for _, name := range e.records.names() {
-		record := e.records.get(name)
-		for _, entry := range held {
-			if record.Removed && slices.ContainsFunc(record.Kept, func(crd manifests.Entry) bool {
-				return crd.Defines != nil && crd.Defines.Kind == entry.Kind && crd.Defines.Group == entry.GVK().Group
-			}) {
-				return fmt.Errorf("%s has a finalizer, and its controller in stage %s is removed: run stackctl up %[2]s first", entry.Ref, name)
-			}
+		if remains := e.stages[name].Remains; remains != "" {
+			removal.Remains = append(removal.Remains, remains)
 		}
+		keys = append(keys, e.keysThatStay(name, removal)...)
 	}
-	return err
+	if err := e.checkDrivers(ctx, all); err != nil || !removal.deleteData {
+		return err
+	}
+	if err := e.checkFinalizers(ctx, all); err != nil {
+		return err
+	}
+	return e.noteKeys(ctx, removal, keys.Without(all))
 }
 
 // keysThatStay lists a stage's key Secrets if other stages remain: its rows stay in the shared database, and need those keys.
 func (e *Engine) keysThatStay(stage string, removal *Removal) (keys manifests.Inventory) {
 	for _, key := range e.stages[stage].KeySecrets {
 		if !removal.Secrets {
-			keys = append(keys, manifests.Entry{Applied: wait.Applied{Ref: cluster.Core("Secret", key.Namespace, key.Name)}})
+			keys = append(keys, named(cluster.Core("Secret", key.Namespace, key.Name)))
 		}
 	}
 	return keys
@@ -119,21 +137,33 @@ func (e *Engine) keysThatStay(stage string, removal *Removal) (keys manifests.In
 
 // doomed lists the live objects that removing a stage deletes.
 func (e *Engine) doomed(ctx context.Context, record stageRecord, removal *Removal) (manifests.Inventory, error) {
-	deleteData := removal.deleteData
-	doomed, err := manifests.Existing(ctx, e.client, record.owned().Without(e.keysThatStay(record.Name, removal)), func(entry manifests.Entry, live metav1.Object) bool {
+	deleteData, owned := removal.deleteData, record.owned()
+	for _, ref := range e.made(record) {
+		if deleteData && !slices.ContainsFunc(owned, sameObject(ref)) {
+			owned = append(owned, named(ref))
+		}
+	}
+	doomed, err := manifests.Existing(ctx, e.client, owned.Without(e.keysThatStay(record.Name, removal)), func(entry manifests.Entry, live metav1.Object) bool {
 		shared := func(other manifests.Entry) bool {
 			return sameObject(entry.Ref)(other) || entry.Is("Namespace") && other.Namespace == entry.Name
 		}
 		return (deleteData || !isData(entry) && !charts.AsksToBeKept(live.GetAnnotations())) && e.records.ownerOf(shared, record.Name, "") == ""
 	})
-	if err != nil || !deleteData {
-		return doomed, err
-	}
-	instances, err := e.instancesOf(ctx, doomed)
 	if err != nil {
 		return nil, err
 	}
-	doomed = append(doomed, instances.Without(doomed)...)
+	instances, err := e.instancesOf(ctx, doomed)
+	if err == nil {
+		doomed, err = e.withOperated(ctx, append(doomed, instances.Without(doomed)...))
+	}
+	if err != nil || !deleteData {
+		return doomed, err
+	}
 	data, err := e.dataBehind(ctx, doomed)
-	return append(doomed, data.Without(doomed)...), err
+	if err != nil {
+		return nil, err
+	}
+	doomed = append(doomed, data.Without(doomed)...)
+	issued, err := e.issuedFor(ctx, doomed, removal)
+	return append(doomed, issued.Without(doomed)...), err
 }

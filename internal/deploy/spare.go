@@ -10,6 +10,9 @@ import (
 	"github.com/stackctl/stackctl/manifests"
 )
 
+// keeper manages the writes to objects that must not come to count as ours.
+const keeper = cluster.FieldManager + "-keeper"
+
 // spareData detaches the data behind owners about to be deleted, or the garbage collector would take it with them.
 func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
 	data, err := e.dataBehind(ctx, doomed)
@@ -28,7 +31,7 @@ func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (man
 		if err != nil {
 			return nil, err
 		}
-		writes = append(writes, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":` + owners + `}}`), Manager: cluster.FieldManager + "-keeper"})
+		writes = append(writes, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":` + owners + `}}`), Manager: keeper})
 	}
 	for _, write := range writes {
 		write.Patch = types.MergePatchType

@@ -50,6 +50,7 @@ func keystoneKeys(site *harness.Site) string {
 
 func passwords(site *harness.Site) string {
 	return secretText(site, "openstack", "percona-xtradb", "root") + secretText(site, "openstack", "rabbitmq-keystone-default-user", "password") +
+		secretText(site, "openstack", "internal-percona-xtradb", "root") + secretText(site, "openstack", "percona-xtradb-ca-cert", "tls.key") +
 		secretText(site, "openstack", "keystone-etc", "keystone.conf") + keystoneKeys(site)
 }
 
@@ -69,7 +70,7 @@ func TestTheWholeCatalogueComesUp(t *testing.T) {
 	equal(site, "a Gateway API CRD after its controller", slices.ContainsFunc(writes[controller:], func(r sandboxtest.Request) bool {
 		return strings.HasSuffix(r.Name, ".gateway.networking.k8s.io")
 	}), false)
-	story(site, cloudGuards()...)
+	story(site, slices.Concat(cloudGuards(), cloudRemoval())...)
 }
 
 func TestKeystoneOnDayTwo(t *testing.T) {
@@ -109,15 +110,21 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		equal(site, "what was recreated", recreated(site, func() { site.OK("reinstall", "keystone") }, api), " keystone-api")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"down and up return to the same passwords and claims", func(site *harness.Site) {
-		claims := []cluster.Ref{
+		kept := []cluster.Ref{
+			cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca"),
+			cluster.Core("Secret", "openstack", "keystone-api-certs"),
+			{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: "openstack", Name: "percona-xtradb-ssl"},
 			cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
 			cluster.Core("PersistentVolumeClaim", "openstack", "persistence-rabbitmq-keystone-server-0"),
 		}
 		equal(site, "what was recreated", recreated(site, func() {
+			database := slowToEnd(site, "openstack", "percona-xtradb-pxc")
+			site.Stalls("down keystone percona", "pod "+database.Name+" has not ended")
+			site.Edit(database, noFinalizer)
 			site.OK("down", "keystone", "percona")
 			exists(site, false, api, apps("StatefulSet", "openstack", "rabbitmq-keystone-server"), apps("StatefulSet", "openstack", "percona-xtradb-pxc"))
 			site.OK("up", "keystone")
-		}, claims...), "")
+		}, kept...), "")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 		settled(site, "keystone")
 	}}, step{"lost secrets are never made again, and a backup restores them", func(site *harness.Site) {
@@ -139,9 +146,14 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.OK("up", "keystone")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"down with its data leaves no claim or secret", func(site *harness.Site) {
-		site.OK("down", "keystone", "--delete-data")
+		site.Says(site.OK("down", "keystone", "--delete-data"), "These keys stay", "\n  Secret openstack/keystone-fernet-keys")
 		keystoneKeys(site) // its rows are still in the database
-		site.OK("down", "--delete-data")
+		exists(site, false, cluster.Core("Secret", "openstack", "keystone-api-certs"))
+		authority := cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca")
+		site.OK("down")
+		exists(site, true, authority)
+		site.Says(site.OK("down", "--delete-data"), "cluster-issuer: "+authority.String(), "percona: Secret openstack/internal-percona-xtradb")
+		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[]")
 		exists(site, false, api, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
 			cluster.Core("Secret", "openstack", "keystone-fernet-keys"), cluster.CRD("certificates.cert-manager.io"))
 	}})
@@ -203,6 +215,11 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
 		equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
 		settled(site, "cluster-api")
+	}}, step{"ORC leaves no finalizer on the credentials when its data goes", func(site *harness.Site) {
+		credentials := cluster.Core("Secret", "default", "clouds")
+		useORC(site, credentials)
+		site.Says(site.OK("down", "cluster-api", "orc", "--delete-data"), "off "+credentials.String())
+		equal(site, "the finalizers", len(site.Get(credentials).GetFinalizers()), 0)
 	}})
 }
 

@@ -1,0 +1,185 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/test/harness"
+)
+
+const (
+	slowFinalizer = `{"metadata":{"finalizers":["example.test/slow"]}}`
+	noFinalizer   = `{"metadata":{"finalizers":null}}`
+)
+
+// slowToEnd keeps a workload's pod from ending, as a long shutdown does, until it is released.
+func slowToEnd(site *harness.Site, namespace, workload string) cluster.Ref {
+	site.T.Helper()
+	pods, err := site.Client.Core.CoreV1().Pods(namespace).List(site.T.Context(), metav1.ListOptions{})
+	site.Check(err)
+	for _, pod := range pods.Items {
+		if ref := cluster.Core("Pod", namespace, pod.Name); strings.HasPrefix(pod.Name, workload+"-") {
+			site.Edit(ref, slowFinalizer)
+			return ref
+		}
+	}
+	site.T.Fatalf("%s has no pod", workload)
+	return cluster.Ref{}
+}
+
+func secretsIn(site *harness.Site, namespace string) (names []string) {
+	site.T.Helper()
+	secrets, err := site.Client.Core.CoreV1().Secrets(namespace).List(site.T.Context(), metav1.ListOptions{})
+	site.Check(err)
+	for _, secret := range secrets.Items {
+		names = append(names, secret.Namespace+"/"+secret.Name)
+	}
+	return names
+}
+
+const managerObjects = `
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: manager}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: manager}
+spec:
+  selector: {matchLabels: {app: manager}}
+  template: {metadata: {labels: {app: manager}}, spec: {serviceAccountName: manager, containers: [{name: a, image: a}]}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: manager}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: whole}
+subjects: [{kind: ServiceAccount, name: manager, namespace: default}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: part, labels: {part-of: whole}}
+rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: whole}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {part-of: whole}}]}
+`
+
+const attachedVolume = `
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk}
+spec:
+  capacity: {storage: 1Gi}
+  accessModes: [ReadWriteOnce]
+  claimRef: {namespace: default, name: theirs}
+  csi: {driver: disks.example.test, volumeHandle: disk}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: tenant, namespace: default}
+spec: {containers: [{name: a, image: a}], volumes: [{name: disk, persistentVolumeClaim: {claimName: theirs}}]}
+---
+apiVersion: storage.k8s.io/v1
+kind: VolumeAttachment
+metadata: {name: disk}
+spec: {attacher: disks.example.test, nodeName: node-1, source: {persistentVolumeName: disk}}
+`
+
+func TestDownTakesNothingFromUnderAPod(t *testing.T) {
+	rbac := func(kind, name string) cluster.Ref {
+		return cluster.Ref{APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind, Name: name}
+	}
+	storage := func(kind, name string) cluster.Ref {
+		return cluster.Ref{APIVersion: "storage.k8s.io/v1", Kind: kind, Name: name}
+	}
+	manager, driver := apps("Deployment", "default", "manager"), storage("CSIDriver", "disks.example.test")
+	story(newSite(t, working), step{"reinstall starts no pod beside the old one", func(site *harness.Site) {
+		site.Write("manager/all.yaml", managerObjects)
+		site.Write("driver/all.yaml", "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: "+driver.Name+"}, spec: {}}")
+		ownStages(site, "  driver: {manifests: ./driver}\n  manager: {manifests: ./manager, needs: [driver]}")
+		site.OK("up")
+		pod := slowToEnd(site, "default", "manager")
+		var ended time.Time
+		created := site.Writes(func() {
+			reinstall := site.Start("reinstall", "manager")
+			site.Eventually("the old pod is ending", func() bool { return site.Get(pod).GetDeletionTimestamp() != nil })
+			exists(site, false, manager)
+			ended = time.Now()
+			site.Edit(pod, noFinalizer)
+			equal(site, "the exit code", reinstall.Wait().Code, 0)
+		}).Where(func(r sandboxtest.Request) bool { return r.Resource == "deployments" && r.Verb == "patch" })
+		equal(site, "whether the new Deployment came after", created[0].Time.After(ended), true)
+	}}, step{"a pod keeps its rights until it has ended, also when down is run again", func(site *harness.Site) {
+		pod := slowToEnd(site, "default", "manager")
+		for range 2 {
+			site.Stalls("down", "pod "+pod.Name+" has not ended")
+		}
+		exists(site, true, rbac("ClusterRoleBinding", "manager"), cluster.Core("ServiceAccount", "default", "manager"), driver)
+		site.Edit(pod, noFinalizer)
+	}}, step{"an aggregated role is gone before its members are touched", func(site *harness.Site) {
+		writes := site.Writes(func() { site.OK("down", "manager") })
+		roles := writes.Where(func(r sandboxtest.Request) bool { return r.Resource == "clusterroles" })
+		equal(site, "the first role to go", roles[0].Name, "whole")
+		equal(site, "whether the deletions overlap", roles[1].Time.Before(roles[0].Done), false)
+	}}, step{"up takes back the empty role that the aggregation controller can leave, but no one's own", func(site *harness.Site) {
+		const role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: whole}"
+		site.Create(role + `, rules: [{apiGroups: [""], resources: [nodes], verbs: [get]}]}`)
+		site.Says(site.Fails("up"), "ClusterRole whole", "--adopt")
+		site.Delete(rbac("ClusterRole", "whole"))
+		site.Create(role + "}")
+		site.OK("up")
+		settled(site)
+	}}, step{"a storage driver stays until its volumes are detached", func(site *harness.Site) {
+		site.Create(attachedVolume)
+		site.WritesNothing(func() { site.Says(site.Fails("down"), "pod default/tenant", "default/theirs", driver.String()) })
+		site.Delete(cluster.Core("Pod", "default", "tenant"))
+		site.Stalls("down", "volume disk is still attached to node node-1")
+		exists(site, true, driver)
+	}}, step{"a dead node is not waited for", func(site *harness.Site) {
+		site.Edit(cluster.Core("Node", "", "node-1"), `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
+		site.Says(site.OK("down"), "node node-1 is unreachable")
+		exists(site, false, driver)
+	}})
+}
+
+// cloudRemoval goes on from a whole cloud.
+func cloudRemoval() []step {
+	credentials := cluster.Core("Secret", "orc-system", "clouds")
+	return []step{{"down with the data deletes or lists every Secret, and tells of the guests", func(site *harness.Site) {
+		site.Create("{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: openstack}}")
+		useORC(site, credentials)
+		before := slices.Concat(secretsIn(site, "openstack"), secretsIn(site, "cert-manager"))
+		var result harness.Result
+		writes := site.Writes(func() { result = site.OK("down", "--delete-data") })
+		for _, name := range before {
+			if !strings.Contains(name, "sh.helm.release") {
+				site.Says(harness.Result{Stdout: result.Text()}, "Secret "+name+"\n")
+			}
+		}
+		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[openstack/theirs]")
+		site.Says(result, "so they stay:\n  Secret openstack/theirs\n", "Nova's guests", "/var/lib/nova")
+
+		deletion := func(name string) int {
+			return slices.IndexFunc(writes, func(r sandboxtest.Request) bool { return r.Verb == "delete" && r.Name == name })
+		}
+		equal(site, "whether Neutron outlasted ORC", deletion("stage.orc") < deletion("neutron-server"), true)
+	}}}
+}
+
+// useORC makes a Network, for which ORC puts a finalizer on the credentials.
+func useORC(site *harness.Site, credentials cluster.Ref) {
+	site.T.Helper()
+	site.Create(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}}
+---
+{apiVersion: openstack.k-orc.cloud/v1alpha1, kind: Network, metadata: {name: guarded, namespace: %[2]s},
+  spec: {cloudCredentialsRef: {cloudName: openstack, secretName: %[1]s}, resource: {description: guarded}}}`,
+		credentials.Name, credentials.Namespace))
+	site.Eventually("ORC guards the credentials", func() bool { return len(site.Get(credentials).GetFinalizers()) > 0 })
+}
