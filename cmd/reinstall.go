@@ -8,9 +8,11 @@ import (
 
 func (a *app) reinstallCommand() *cobra.Command {
 	return a.stageCommand((*deploy.Engine).Reinstall, &cobra.Command{
-		Use:     "reinstall STAGE...",
-		Short:   "Recreate a stage's workloads and keep its data",
-		Long:    "Delete and recreate the stage's workloads, and put back whatever else is missing.\nCRDs, custom resources, claims and Secrets are kept.",
+		Use:   "reinstall STAGE...",
+		Short: "Recreate a stage's workloads and keep its data",
+		Long: "Delete and recreate the stage's workloads, and put back whatever else is missing.\n" +
+			"The pods of a database or broker that an operator runs are replaced one at a time.\n" +
+			"CRDs, custom resources, claims and Secrets are kept.",
 		Example: "  stackctl reinstall orc",
 	})
 }

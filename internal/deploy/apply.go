@@ -174,6 +174,11 @@ func (s *stepRun) conclude(ctx context.Context, diff *difference) error {
 	for _, kept := range diff.keep {
 		s.task.Report(stages.Notice, kept.String()+" holds data, so it was kept: down --delete-data removes it")
 	}
+	if s.renew {
+		if err := s.renewOperated(ctx, diff); err != nil {
+			return err
+		}
+	}
 	if err := s.await(ctx, gatesOf(s.step, diff.inventory())); err != nil {
 		return err
 	}

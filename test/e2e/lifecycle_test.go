@@ -132,6 +132,11 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		owners := fmt.Sprint(site.Field(ledgerClaim, "metadata", "ownerReferences"))
 		equal(site, "whether the namespace overrules the claim's retention policy", strings.Contains(owners, "Namespace"), false)
 		settled(site)
+	}}, step{"reinstall names an operator's daemon that it leaves running", func(site *harness.Site) {
+		site.Create(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: clerk, namespace: books,
+  ownerReferences: [{apiVersion: example.test/v1, kind: Ledger, name: side, uid: ` + site.UID(sideLedger) + `}]},
+  spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`)
+		site.Says(site.OK("reinstall", "side"), "left running", "clerk")
 	}}, step{"upgrade checks what the stage needs", func(site *harness.Site) {
 		site.Delete(ledgerAPI)
 		site.WritesNothing(func() { site.Says(site.Fails("upgrade", "side"), "side depends on ledger", "Deployment books/ledger") })

@@ -1,0 +1,88 @@
+package deploy
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/wait"
+)
+
+// renewOperated is reinstall's part for what operators run for a step's custom resources. It replaces the pods of
+// their StatefulSets: the unready ones at once, then the others singly and only while all is well, to keep a quorum.
+func (s *stepRun) renewOperated(ctx context.Context, diff *difference) error {
+	// A resource that this run created has a new UID, so its first start is not cut short.
+	operated := ownedBy(slices.DeleteFunc(slices.Clone(diff.before.Inventory), func(entry manifests.Entry) bool {
+		return !entry.Custom()
+	}))
+	if err := s.noteUnrenewed(ctx, operated); err != nil {
+		return err
+	}
+	sets, err := s.find(ctx, operated, appsKind("StatefulSet"))
+	if err != nil || len(sets) == 0 {
+		return err
+	}
+	podKind := cluster.Core("Pod", "", "")
+	pods, err := s.client.View().List(ctx, podKind, ownedBy(sets))
+	if err != nil {
+		return err
+	}
+	var serving manifests.Inventory
+	healthy := gatesOf(s.step, diff.inventory())
+	for _, pod := range pods {
+		entry := entryOf(podKind, pod)
+		if wait.Serving(pod.(*corev1.Pod)) {
+			serving = append(serving, entry)
+			continue
+		}
+		if err := s.renewPod(ctx, entry); err != nil {
+			return err
+		}
+		healthy = append(healthy, wait.Gone(entry.Ref, entry.UID))
+	}
+	for _, set := range sets {
+		healthy = append(healthy, wait.Derive(set.Applied, nil)...)
+	}
+	for _, pod := range slices.Backward(serving) {
+		if err := s.await(ctx, healthy); err != nil {
+			return err
+		}
+		// A changed resource has its operator replace or drop the pods itself.
+		live, err := s.client.View().Object(ctx, pod.Ref)
+		if err == nil && live != nil && live.GetUID() == pod.UID {
+			if err = s.renewPod(ctx, pod); err == nil {
+				err = s.await(ctx, []wait.Gate{wait.Replaced(pod.Ref, pod.UID)})
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.await(ctx, healthy)
+}
+
+func (s *stepRun) renewPod(ctx context.Context, pod manifests.Entry) error {
+	if err := s.client.Delete(ctx, pod.Ref, pod.UID); err != nil {
+		return err
+	}
+	s.task.Report(stages.Changed, string(manifests.Recreate)+" "+pod.String())
+	return nil
+}
+
+// noteUnrenewed names the other workloads. Rook's daemons are such: a ready pod does not show that Ceph can spare the next.
+func (s *stepRun) noteUnrenewed(ctx context.Context, operated func(metav1.Object) bool) error {
+	left, err := s.find(ctx, operated, appsKind("Deployment"), appsKind("DaemonSet"))
+	var names []string
+	for _, workload := range left {
+		names = append(names, workload.Name)
+	}
+	if len(names) > 0 {
+		s.task.Report(stages.Notice, "left running, since only their operator knows when each can stop: "+listOf(names))
+	}
+	return err
+}

@@ -1,0 +1,34 @@
+package wait
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// Replaced waits until a ready pod has the name of one that was deleted.
+func Replaced(pod cluster.Ref, old types.UID) Gate {
+	return Gate{Subject: pod, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		live, err := view.Object(ctx, pod)
+		switch {
+		case err != nil || live == nil:
+			return pending("has not been made again"), err
+		case live.GetUID() == old:
+			return pending("has not ended%s", heldBy(live)), nil
+		case !Serving(live.(*corev1.Pod)):
+			return pending("is not ready again"), nil
+		}
+		return ready(), nil
+	}}
+}
+
+// Serving reports whether a pod is ready.
+func Serving(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+	})
+}
