@@ -13,7 +13,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status [STAGE...]",
 		Short: "Show each stage's health, version and drift",
-		Long:  "Show each stage's health, version and drift, and for an unready one the reason.\nThe exit code is 1 unless all are ready.",
+		Long:  "Show each stage's health, version and drift, and for an unready one the reason.\nThe exit code is 1 unless all are ready and could be compared with the config.",
 		Example: `  stackctl status
   stackctl status keystone -o json`,
 		ValidArgsFunction: a.completeStages,
@@ -26,7 +26,7 @@ func (a *app) statusCommand() *cobra.Command {
 				return err
 			}
 			if slices.ContainsFunc(reports, func(report deploy.Report) bool {
-				return report.Health != deploy.Healthy && report.Health != deploy.Orphaned
+				return report.Error != "" || report.Health != deploy.Healthy && report.Health != deploy.Orphaned
 			}) {
 				return exitCode(exitFailure)
 			}

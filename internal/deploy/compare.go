@@ -97,7 +97,11 @@ func (e *Engine) compare(ctx context.Context, d *desire, renew bool) (*differenc
 		return nil, err
 	}
 	set := &manifests.Set{Objects: lastOfEach(d.objects), Known: slices.Concat(record.Kept, diff.before.Inventory), Claim: e.claim(d.stage, d.step), Renew: renew}
-	installed, formerly := diff.before.Version, diff.before.Inventory
+	installed, err := e.installedVersion(ctx, record, d.step)
+	if err != nil {
+		return nil, err
+	}
+	formerly := diff.before.Inventory
 	if d.step.Chart != nil {
 		var version string
 		if set.Released, version, err = e.released(ctx, d, defined); err != nil {

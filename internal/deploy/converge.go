@@ -48,7 +48,7 @@ func (e *Engine) converge(ctx context.Context, names []string, how mode) error {
 		return err
 	}
 	if !how.back {
-		if err := multierror.Append(e.checkChoices(names), e.checkDeclaredVersions(names)).ErrorOrNil(); err != nil {
+		if err := multierror.Append(e.checkChoices(names), e.checkDeclaredVersions(ctx, names)).ErrorOrNil(); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,11 @@ func (e *Engine) inspect(ctx context.Context, stage spec.Stage, health bool) (re
 	report = Report{Stage: stage.Name, Changes: []Change{}}
 	record := e.records.get(stage.Name)
 	for _, step := range stage.Steps {
-		if version := record.step(step.Name).Version; version != "" && (report.Version == "" || step.Name == stage.Name) {
+		version, err := e.installedVersion(ctx, record, step)
+		if err != nil {
+			return report, err
+		}
+		if version != "" && (report.Version == "" || step.Name == stage.Name) {
 			report.Version = version
 		}
 	}
@@ -219,6 +223,11 @@ func BeforeCluster(names []string) (reports []Report) {
 		reports = append(reports, Report{Stage: name, Health: NotInstalled, Changes: []Change{{Verb: "install", Subject: name, Note: "known after kubernetes"}}})
 	}
 	return reports
+}
+
+// Installed reports whether one of the config's stages has applied an object.
+func (e *Engine) Installed(ref cluster.Ref) bool {
+	return e.graph.Has(e.records.ownerOf(sameObject(ref), "", ""))
 }
 
 // Orphans reports the installed stages that the config no longer has.

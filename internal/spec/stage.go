@@ -71,7 +71,9 @@ type Step struct {
 
 	// Version is shown by status and checked against the installed one. A chart's default is its own version.
 	Version string
-	// CheckUpgrade refuses an unsupported jump from the installed Version. Downgrades are always refused.
+	// Installed reads the running version, or "", of a step that another tool may have installed or upgraded.
+	Installed func(ctx context.Context, env *Env) (string, error)
+	// CheckUpgrade refuses an unsupported change from the installed Version. Any other downgrade needs consent.
 	CheckUpgrade func(from string) error
 	// CheckChange refuses an update of a live object before any write, also in a plan, a takeover or a rollback.
 	CheckChange func(live, wanted *unstructured.Unstructured, allowDowngrade bool) error

@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/spec"
 )
 
@@ -46,7 +44,8 @@ func (c *catalogue) clusterAPIStage() spec.Stage {
 		images = append(images, provider.imageKey)
 	}
 	providers.Manifests.Inputs = c.imageInputs(images...)
-	providers.Version, providers.CheckUpgrade, providers.Before = release.core, release.checkUpgrade, release.checkInstalled
+	providers.Version, providers.Installed = release.core, installedClusterAPI
+	providers.CheckUpgrade, providers.Before = release.checkUpgrade, release.checkInstalled
 
 	stage := spec.Stage{
 		Name: "cluster-api", Summary: "Cluster API with the kubeadm and OpenStack providers",
@@ -68,7 +67,13 @@ func (r clusterAPIRelease) checkUpgrade(from string) error {
 		return version.MustParse(release.core).Minor() <= installed.Minor()+3
 	}
 	if version.MustParse(r.core).LessThan(installed) {
-		return fmt.Errorf("cannot downgrade Cluster API from %s to %s", from, r.core)
+		advice := "no pinned version is that new, so use a newer stackctl"
+		for _, release := range clusterAPIReleases() {
+			if version.MustParse(release.core).AtLeast(installed) {
+				advice = "set stages.cluster-api.version to " + release.core
+			}
+		}
+		return fmt.Errorf("cannot downgrade Cluster API from %s to %s: %s", from, r.core, advice)
 	}
 	if reachable(r) {
 		return nil
@@ -80,16 +85,22 @@ func (r clusterAPIRelease) checkUpgrade(from string) error {
 	return fmt.Errorf("cannot upgrade Cluster API from %s to %s, more than three minor versions at once: %s", from, r.core, advice)
 }
 
-// checkInstalled covers providers that clusterctl installed or upgraded, of which stackctl has no record.
+// checkInstalled covers a rollback, which is not held to checkUpgrade otherwise.
 func (r clusterAPIRelease) checkInstalled(ctx context.Context, env *spec.Env) error {
-	inventory := schema.GroupVersionResource{Group: clusterctlGroup, Version: "v1alpha3", Resource: "providers"}
-	core, err := env.Cluster.Dynamic.Resource(inventory).Namespace("capi-system").Get(ctx, "cluster-api", metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil
+	installed, err := installedClusterAPI(ctx, env)
+	if err != nil || installed == "" {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("read provider capi-system/cluster-api: %w", err)
+	return r.checkUpgrade(installed)
+}
+
+// installedClusterAPI reads clusterctl's inventory, which also shows what clusterctl installed or upgraded.
+func installedClusterAPI(ctx context.Context, env *spec.Env) (string, error) {
+	core, err := env.Cluster.View().Whole(ctx,
+		cluster.Ref{APIVersion: clusterctlGroup + "/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api"})
+	if err != nil || core == nil {
+		return "", err
 	}
 	installed, _, _ := unstructured.NestedString(core.Object, "version")
-	return r.checkUpgrade(installed)
+	return installed, nil
 }
