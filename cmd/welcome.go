@@ -13,6 +13,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/ui"
 	"github.com/stackctl/stackctl/stages/atmosphere"
@@ -59,7 +60,7 @@ func (a *app) invocation(verb string, throwAway bool) string {
 	return shellescape.QuoteCommand(words)
 }
 
-// welcome finds the public names that the cluster serves. The run has succeeded, so what cannot be read is left out.
+// welcome finds the public names that the config's stages serve. The run has succeeded, so what cannot be read is left out.
 func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	env := a.engine.Env()
 	cfg := env.Config
@@ -76,7 +77,9 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	keys := atmosphere.HostnameKeys()
 	for i, name := range atmosphere.PublicNames(cfg) {
 		if slices.ContainsFunc(ingresses.Items, func(ingress networkingv1.Ingress) bool {
-			return slices.ContainsFunc(ingress.Spec.Rules, func(rule networkingv1.IngressRule) bool { return rule.Host == name })
+			ref := cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: ingress.Namespace, Name: ingress.Name}
+			return slices.ContainsFunc(ingress.Spec.Rules, func(rule networkingv1.IngressRule) bool { return rule.Host == name }) &&
+				a.engine.Installed(ref)
 		}) {
 			welcome.Hosts[keys[i]] = name
 		}

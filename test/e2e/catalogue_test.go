@@ -107,8 +107,29 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		for _, revision := range []string{"1", "2", "3"} {
 			site.Delete(cluster.Core("Secret", "openstack", "sh.helm.release.v1.keystone.v"+revision))
 		}
-		equal(site, "what was recreated", recreated(site, func() { site.OK("reinstall", "keystone") }, api), " keystone-api")
+		broker := cluster.Core("Pod", "openstack", "rabbitmq-keystone-server-0")
+		got := recreated(site, func() { site.OK("reinstall", "keystone") }, api, broker)
+		equal(site, "what was recreated", got, " keystone-api "+broker.Name)
 		equal(site, "whether all is as before", passwords(site) == original, true)
+	}}, step{"reinstall replaces an operator's pods, the broken one first and the others singly", func(site *harness.Site) {
+		database, proxy := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0"), cluster.Core("Pod", "openstack", "percona-xtradb-haproxy-0")
+		site.Edit(proxy, `{"metadata":{"annotations":{"sandbox.stackctl/hold":"never"}}}`)
+		site.Eventually("the proxy is unready", func() bool { return site.Run("status", "percona").Code == 1 })
+		slowToEnd(site, "openstack", "percona-xtradb-haproxy")
+		got := recreated(site, func() {
+			early := recreated(site, func() { site.Stalls("reinstall percona", proxy.String()) }, database)
+			equal(site, "what was replaced while the proxy was down", early, "")
+			site.Edit(proxy, noFinalizer)
+			site.OK("reinstall", "percona")
+		}, database, proxy, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-"+database.Name))
+		equal(site, "what was recreated", got, " "+database.Name+" "+proxy.Name)
+		settled(site, "percona")
+	}}, step{"the closing text names only what the config installs", func(site *harness.Site) {
+		site.Create(`{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: theirs, namespace: default},
+  spec: {rules: [{host: dashboard.cloud.example.test}]}}`)
+		result := site.OK("up", "keystone")
+		site.Says(result, "https://identity.cloud.example.test")
+		equal(site, "whether it names a dashboard", strings.Contains(result.Text(), "Dashboard"), false)
 	}}, step{"down and up return to the same passwords and claims", func(site *harness.Site) {
 		kept := []cluster.Ref{
 			cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca"),
@@ -210,6 +231,14 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.10.5")
 		cloudWith(site, "orc: {version: v2.6.0}, cluster-api: {version: v1.9.6}")
 		site.WritesNothing(func() { site.Says(site.Fails("up", "cluster-api"), "cluster-api", "downgrade") })
+		cloudWith(site, "cluster-api: {version: v1.10.5}")
+		site.Edit(provider, `{"version":"v1.13.2"}`) // as clusterctl upgrade does
+		site.WritesNothing(func() {
+			for _, command := range []string{"up cluster-api", "up cluster-api --allow-downgrade", "plan cluster-api", "status cluster-api"} {
+				site.Says(site.Fails(strings.Fields(command)...),
+					"cannot downgrade Cluster API from v1.13.2 to v1.10.5: set stages.cluster-api.version to v1.13.2")
+			}
+		})
 		cloudWith(site, "")
 		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "cluster-api") }, cluster.CRD("clusters.cluster.x-k8s.io")), "")
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
