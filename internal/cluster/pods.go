@@ -77,7 +77,7 @@ func (c *Client) secretsOf(ctx context.Context, namespace, name string) (secrets
 	if err != nil {
 		return nil, err
 	}
-	for name := range secretNames(pod.Spec) {
+	for name := range SecretNames(pod.Spec) {
 		data, err := c.SecretData(ctx, namespace, name)
 		if err != nil && !Absent(err) {
 			return nil, err
@@ -87,7 +87,8 @@ func (c *Client) secretsOf(ctx context.Context, namespace, name string) (secrets
 	return secrets, nil
 }
 
-func secretNames(pod corev1.PodSpec) map[string]bool {
+// SecretNames are those of the Secrets that a pod mounts or takes variables from.
+func SecretNames(pod corev1.PodSpec) map[string]bool {
 	names := map[string]bool{}
 	for _, volume := range pod.Volumes {
 		names[ptr.Deref(volume.Secret, corev1.SecretVolumeSource{}).SecretName] = true
