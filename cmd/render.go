@@ -2,8 +2,12 @@ package cmd
 
 import (
 	"fmt"
+	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/manifests"
@@ -23,15 +27,28 @@ func (a *app) renderCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			texts := make([]string, len(names))
-			err = engine.RenderAll(command.Context(), names, func(position int, rendered []deploy.Rendered) (err error) {
-				texts[position], err = a.manifestText(names[position], rendered)
-				return err
+			// Nothing is masked until all is rendered: one stage may show a secret that another has brought.
+			all := make([][]deploy.Rendered, len(names))
+			err = engine.RenderAll(command.Context(), names, func(position int, rendered []deploy.Rendered) error {
+				all[position] = rendered
+				return nil
 			})
-			for i := 0; i < len(texts) && err == nil; i++ {
-				err = a.print(a.redact(texts[i]))
+			if err != nil {
+				return err
 			}
-			return err
+			texts := make([]string, len(names))
+			var encoding errgroup.Group
+			encoding.SetLimit(runtime.GOMAXPROCS(0))
+			for i, name := range names {
+				encoding.Go(func() (err error) {
+					texts[i], err = a.manifestText(name, all[i])
+					return err
+				})
+			}
+			if err := encoding.Wait(); err != nil {
+				return err
+			}
+			return a.print(strings.Join(texts, ""))
 		},
 	}
 }
@@ -44,7 +61,8 @@ func (a *app) manifestText(stage string, rendered []deploy.Rendered) (string, er
 			if a.output == outputJSON {
 				encode, frame = manifests.Object.MarshalJSON, "%s"
 			}
-			encoded, err := encode(manifests.Masked(object))
+			fields, _ := a.engine.Redactor.RedactValue(manifests.Masked(object).Object).(map[string]any)
+			encoded, err := encode(&unstructured.Unstructured{Object: fields})
 			if err != nil {
 				return "", err
 			}

@@ -102,6 +102,7 @@ var sensitiveName = sync.OnceValue(func() *regexp.Regexp {
 // SensitiveName reports whether a setting's name says that its value is a secret.
 func SensitiveName(name string) bool {
 	name = strings.ToLower(name)
-	namesAnObject := strings.HasPrefix(name, "existing") && strings.Contains(name, "secret") || strings.HasSuffix(name, "pullsecret")
+	namesAnObject := strings.HasPrefix(name, "existing") && strings.Contains(name, "secret") ||
+		strings.HasSuffix(name, "pullsecret") || name == "rbd_pool_secret"
 	return !namesAnObject && sensitiveName().MatchString(name)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
@@ -167,9 +169,7 @@ func (e *Engine) render(ctx context.Context, d *desire) error {
 		return fmt.Errorf("render %s: %w", d.step.Name, err)
 	}
 	for _, object := range d.all() {
-		if d.stage.Own || len(e.Config.Stages[d.stage.Name].Patches) > 0 {
-			e.learnSecrets(object)
-		}
+		e.learnSecrets(d.stage, object)
 		if err := manifests.CheckRendered(object); err != nil {
 			return err
 		}
@@ -179,10 +179,17 @@ func (e *Engine) render(ctx context.Context, d *desire) error {
 }
 
 // learnSecrets has the secrets masked that the user wrote into an object, where the config does not show them.
-func (e *Engine) learnSecrets(object manifests.Object) {
+func (e *Engine) learnSecrets(stage spec.Stage, object manifests.Object) {
+	patches := e.Config.Stages[stage.Name].Patches
+	if !stage.Own && len(patches) == 0 {
+		return
+	}
 	if ref := cluster.RefOf(object); ref.Is("Secret") {
 		for key, text := range manifests.Texts(object) {
-			e.Redactor.AddEntry(key, text)
+			// In a built-in stage, the user wrote only the entries that a patch names.
+			if stage.Own || slices.ContainsFunc(patches, func(p config.Patch) bool { return strings.Contains(p.Patch, key) }) {
+				e.Redactor.AddEntry(key, text)
+			}
 		}
 	} else if !ref.Is("CustomResourceDefinition") {
 		e.Redactor.AddValues(object.Object)

@@ -35,3 +35,18 @@ func TestAPodsCauseIsNamedOnceForItsReplicas(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLineThatHoldsTheErrorIsQuoted(t *testing.T) {
+	for log, want := range map[string]string{
+		"+ kubectl apply\nline 9: kubectl: command not found\n+ cleanup\n++ rm -f /tmp/error.yaml": "line 9: kubectl: command not found",
+		"panic: nil map\n\ngoroutine 1 [running]:\nmain.main()":                                    "panic: nil map",
+		"starting\nthe disk is full\n+ cleanup":                                                    "the disk is full",
+		"+ false\n+ exit 1":                                                                        "+ exit 1",
+	} {
+		exit := &corev1.ContainerStateTerminated{ExitCode: 1, Message: log}
+		causes := New(&secrets.Redactor{}).died(Pod{}, corev1.ContainerStatus{State: corev1.ContainerState{Terminated: exit}})
+		if causes[0].Evidence != want {
+			t.Errorf("got %q, want %q", causes[0].Evidence, want)
+		}
+	}
+}

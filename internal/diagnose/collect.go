@@ -102,10 +102,7 @@ func (e *Evidence) Collect(ctx context.Context, client *cluster.Client) {
 		if e.Pods = troubled(list.Items); err != nil {
 			return err
 		}
-		for _, pod := range e.Pods {
-			learnEnvironment(pod.Pod, e.redactor)
-		}
-		if err := learnSecrets(ctx, client, e.redactor); err != nil {
+		if err := learnSecrets(ctx, client, list.Items, e.redactor); err != nil {
 			return fmt.Errorf("their logs are left out, since the Secrets to mask in them cannot be read: %w", err)
 		}
 		e.readLogs(ctx, client)

@@ -3,9 +3,9 @@ package diagnose
 import (
 	"context"
 	"encoding/json"
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,13 +16,18 @@ import (
 	"github.com/stackctl/stackctl/internal/secrets"
 )
 
-// plainKey matches the keys under which Secrets hold names and addresses. Masking "openstack" would leave nothing to read.
-var plainKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(name|user|namespace|host|port|domain|region|interface|auth_url|type|provider|database|\.crt)$`)
-})
-
-// learnSecrets makes the cluster's Secrets known, since operators make passwords that stackctl never sees.
-func learnSecrets(ctx context.Context, client *cluster.Client, redactor *secrets.Redactor) error {
+// learnSecrets makes known the cluster's Secrets, since operators make passwords that stackctl never sees, and the
+// secrets that pods' own specs spell out. A Secret's name is none, whatever holds it.
+func learnSecrets(ctx context.Context, client *cluster.Client, pods []corev1.Pod, redactor *secrets.Redactor) error {
+	var values []string
+	names := map[string]bool{}
+	for _, pod := range pods {
+		maps.Copy(names, cluster.SecretNames(pod.Spec))
+	}
+	for _, pod := range troubled(pods) {
+		values = append(values, sensitiveVariables(pod.Pod)...)
+	}
+	defer func() { redactor.Add(slices.DeleteFunc(values, func(value string) bool { return names[value] })...) }()
 	options := metav1.ListOptions{FieldSelector: "type!=helm.sh/release.v1", Limit: 200}
 	for {
 		page, err := client.Core.CoreV1().Secrets("").List(ctx, options)
@@ -30,9 +35,10 @@ func learnSecrets(ctx context.Context, client *cluster.Client, redactor *secrets
 			return err
 		}
 		for _, secret := range page.Items {
+			names[secret.Name] = true
 			// Its other Secrets are records.
 			if secret.Namespace != cluster.Namespace || secret.Name == secrets.SecretName {
-				redactor.Add(valuesOf(secret)...)
+				values = append(values, valuesOf(secret)...)
 			}
 		}
 		if options.Continue = page.Continue; page.Continue == "" {
@@ -44,7 +50,7 @@ func learnSecrets(ctx context.Context, client *cluster.Client, redactor *secrets
 func valuesOf(secret corev1.Secret) (values []string) {
 	for key, data := range secret.Data {
 		switch text := strings.TrimSpace(string(data)); {
-		case !utf8.ValidString(text), plainKey().MatchString(key):
+		case !utf8.ValidString(text), secrets.PlainKey(key):
 		case config.SensitiveName(key):
 			values = append(values, text)
 		case !strings.Contains(text, "\n"):
@@ -91,15 +97,13 @@ func (e *Evidence) maskValue(value any) any {
 	return value
 }
 
-// learnEnvironment makes known the secrets that a pod's own spec spells out.
-func learnEnvironment(pod *corev1.Pod, redactor *secrets.Redactor) {
-	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for _, container := range containers {
-			for _, variable := range container.Env {
-				if config.SensitiveName(variable.Name) {
-					redactor.Add(variable.Value)
-				}
+func sensitiveVariables(pod *corev1.Pod) (values []string) {
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		for _, variable := range container.Env {
+			if config.SensitiveName(variable.Name) {
+				values = append(values, variable.Value)
 			}
 		}
 	}
+	return values
 }

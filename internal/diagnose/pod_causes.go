@@ -51,7 +51,7 @@ func (e *Evidence) died(pod Pod, container corev1.ContainerStatus) []Cause {
 		return nil
 	}
 	log = strings.TrimSpace(cmp.Or(log, exit.Message))
-	cause := Cause{rank: brokenPod, Evidence: lastLineWith(log, "")}
+	cause := Cause{rank: brokenPod, Evidence: errorLine(log)}
 	lost := lastLineWith(log, "leader election lost", "leaderelection lost", "failed to renew lease")
 	slow := lastLineWith(log, "context deadline exceeded", "client.timeout exceeded", "request timed out", "tls handshake timeout", "etcdserver:")
 	switch {
@@ -75,6 +75,18 @@ func (e *Evidence) died(pod Pod, container corev1.ContainerStatus) []Cause {
 		}
 	}
 	return []Cause{cause}
+}
+
+// errorLine is the line near a log's end that says what went wrong. A shell's trace does not: it goes on to the exit trap.
+func errorLine(log string) string {
+	const near = 20
+	said := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "+") && strings.HasPrefix(strings.TrimLeft(line, "+"), " ")
+	})
+	end := strings.Join(said[max(0, len(said)-near):], "\n")
+	return cmp.Or(lastLineWith(end, "error", "exception", "fatal", "panic:", "fail", "cannot", "can't", "could not", "unable",
+		"not found", "no such", "unknown", "invalid", "denied", "refused", "timed out"),
+		lastLineWith(end, ""), lastLineWith(log, ""))
 }
 
 // held explains a pod of which no container has failed.

@@ -16,7 +16,15 @@ var (
 	})
 	// word is a value such as a user's or a region's name, which Secrets hold beside the real secrets.
 	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_-]{0,11}$`) })
+	// label is a longer one, which counts as a name only under a plain key.
+	label    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]{1,63}$`) })
+	plainKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(name|user|namespace|host|port|domain|region|interface|auth_url|type|provider|database|\.crt)$`)
+	})
 )
+
+// PlainKey says that Secrets hold a name or an address under a key. Masking "openstack" would leave nothing to read.
+func PlainKey(key string) bool { return plainKey().MatchString(key) }
 
 // AddValues makes known each string, in chart values or an object, whose key or variable has a sensitive name.
 func (r *Redactor) AddValues(values any) {
@@ -61,7 +69,7 @@ func (r *Redactor) AddEntry(key, value string) {
 		if len(address.RequestURI()) > 24 {
 			r.Add(address.RequestURI())
 		}
-	case word().MatchString(value):
+	case word().MatchString(value), PlainKey(key) && label().MatchString(value):
 		r.addNamed(key, value)
 	default:
 		r.Add(value)

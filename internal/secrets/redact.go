@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -87,4 +88,30 @@ func (r *Redactor) Redact(text string) string {
 		return text
 	}
 	return urlPassword().ReplaceAllString(text, "${1}"+Mask+"@")
+}
+
+// RedactValue returns a copy of decoded JSON with each key and scalar masked by itself, so that no mask breaks the syntax.
+func (r *Redactor) RedactValue(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		masked := make(map[string]any, len(value))
+		for key, item := range value {
+			masked[r.Redact(key)] = r.RedactValue(item)
+		}
+		return masked
+	case []any:
+		masked := make([]any, len(value))
+		for i, item := range value {
+			masked[i] = r.RedactValue(item)
+		}
+		return masked
+	case string:
+		return r.Redact(value)
+	case int64, float64:
+		// A password of digits that a template left unquoted.
+		if text := fmt.Sprint(value); r.Redact(text) != text {
+			return Mask
+		}
+	}
+	return value
 }

@@ -35,6 +35,7 @@ func TestALogLosesItsSecretsAndKeepsTheRest(t *testing.T) {
 		{"pin", "4711-0815", "pin 4711-0815 refused", "pin *** refused"},
 		{"OS_PASSWORD", "letmein", "tried letmein", "tried ***"},
 		{"OS_USERNAME", "keystone", "keystone is down", "keystone is down"},
+		{"OS_USERNAME", "neutron-test", "neutron-test is locked", "neutron-test is locked"},
 		{"OS_AUTH_URL", "http://identity.test/v3", "GET http://identity.test/v3", "GET http://identity.test/v3"},
 		{"DB_CONNECTION", "mysql://nova:p%40ssword@db/nova", "db refused p@ssword", "db refused ***"},
 		{"hook", "https://chat.test/services/T0/B0/0123456789abcdef", "POST https://chat.test/services/T0/B0/0123456789abcdef", "POST https://chat.test***"},
@@ -72,5 +73,22 @@ func TestSecretsThatNoSecretHoldsAreMasked(t *testing.T) {
 	}
 	if plain := `secret "keystone-etc" not found`; new(Redactor).MaskLog(plain, nil) != plain {
 		t.Errorf("%q became %q", plain, new(Redactor).MaskLog(plain, nil))
+	}
+}
+
+func TestCephsKeysAreMaskedPlainAndInBase64(t *testing.T) {
+	key := "AQ" + strings.Repeat("Bx+/", 9) + "=="
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	harmless := "+ echo " + encode("a sentence that holds no key at all")
+	for log, want := range map[string]string{
+		"\tkey = " + key:                                 "\tkey = ***",
+		"+ ENCODED_KEYRING=" + encode(key+"\n"):          "+ ENCODED_KEYRING=***",
+		"++ echo " + encode(key):                         "++ echo ***",
+		"keyring: " + encode("[client.a]\n\tkey = "+key): "keyring: ***",
+		harmless: harmless,
+	} {
+		if got := new(Redactor).MaskLog(log, nil); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -50,9 +50,12 @@ spec:
     metadata:
       labels: {app: controller}
       annotations:
-        sandbox.stackctl/fail: "using planted-in-a-secret planted-in-env password=planted-in-a-log: context deadline exceeded: leader election lost"
+        sandbox.stackctl/fail: "using planted-in-a-secret planted-in-env password=planted-in-a-log AQBplantedplantedplantedplantedplanted== for made-by-an-operator: context deadline exceeded: leader election lost"
     spec:
-      containers: [{name: main, image: controller, env: [{name: DB_PASSWORD, value: planted-in-env}]}]
+      containers:
+        - name: main
+          image: controller
+          env: [{name: DB_PASSWORD, value: planted-in-env}, {name: RBD_POOL_SECRET, value: pool-keyring}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -90,7 +93,8 @@ func TestReportsOfARun(t *testing.T) {
 			site.Check(err)
 			equal(site, "the archive's mode", info.Mode(), os.FileMode(0o600))
 			archive := unpacked(site, "diagnosis.tar.gz")
-			holds(site, archive, "main.previous.log", "using *** *** password=***", `"health": "unready"`, "ScalingReplicaSet", "holderIdentity")
+			holds(site, archive, "main.previous.log", "using *** *** password=*** *** for made-by-an-operator", "pool-keyring",
+				`"health": "unready"`, "ScalingReplicaSet", "holderIdentity")
 			equal(site, "the number of secrets in the archive", strings.Count(archive, "planted"), 0)
 		}},
 	)
