@@ -106,20 +106,15 @@ func fromRepository(ctx context.Context, location config.Chart) ([]byte, error) 
 	return archive, err
 }
 
-func get(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+func get(ctx context.Context, address string) (content []byte, err error) {
+	err = source.Get(ctx, address, func(body io.Reader, _ int64) (err error) {
+		content, err = io.ReadAll(http.MaxBytesReader(nil, io.NopCloser(body), largestDownload))
+		return err
+	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", source.Redact(address), err)
 	}
-	response, err := (&http.Client{Transport: boundTransport{ctx}}).Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", source.Redact(address), response.Status)
-	}
-	return io.ReadAll(http.MaxBytesReader(nil, response.Body, largestDownload))
+	return content, nil
 }
 
 func fromRegistry(ctx context.Context, location config.Chart) ([]byte, error) {

@@ -109,8 +109,10 @@ func (c *Cache) fetch(ctx context.Context, p pin) error {
 			return nil
 		}
 		defer c.opened.Delete(p.id)
-		return writeWhole(path+".partial", func(w io.Writer) (string, error) {
-			return path, writeSnapshot(w, p.digest, func(add addFile) error { return read(ctx, p, add) })
+		return retried(ctx, func() error {
+			return writeWhole(path+".partial", func(w io.Writer) (string, error) {
+				return path, writeSnapshot(w, p.digest, func(add addFile) error { return read(ctx, p, add) })
+			})
 		})
 	})
 	if err != nil {

@@ -52,7 +52,7 @@ func (c *Cache) download(ctx context.Context, location, checksum string, progres
 		if path, found = c.cached(ctx, location, checksum); found {
 			return nil
 		}
-		return get(ctx, location, func(body io.Reader, length int64) (err error) {
+		return Get(ctx, location, func(body io.Reader, length int64) (err error) {
 			if length > MaxDownloadSize {
 				return fmt.Errorf("it is over the limit of %d GiB", MaxDownloadSize>>30)
 			}

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -44,9 +45,13 @@ func TestACachedFileNeedsNoNetworkUnlessItIsDamaged(t *testing.T) {
 }
 
 func TestABadDownloadNeverEntersTheCache(t *testing.T) {
+	var cut atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/short":
+			if cut.Swap(true) {
+				w.WriteHeader(http.StatusGone)
+			}
 			w.Header().Set("Content-Length", "1000")
 		case "/huge":
 			w.Header().Set("Content-Length", fmt.Sprint(MaxDownloadSize+1))
@@ -57,7 +62,7 @@ func TestABadDownloadNeverEntersTheCache(t *testing.T) {
 	}))
 	defer server.Close()
 	for _, test := range []struct{ path, checksum, want string }{
-		{"/short", "", "unexpected EOF"},
+		{"/short", "", "410 Gone (attempt 2)"},
 		{"/huge", "", "over the limit"},
 		{"/absent", "", "404"},
 		{"/altered", "sha256:" + sum(nil), "its checksum is"},

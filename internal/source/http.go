@@ -13,11 +13,18 @@ import (
 
 const stallTimeout = time.Minute
 
-// get hands the body at address to use, with its length or -1. It gives up on a server that goes silent.
+var errStalled = errors.New("the server sent nothing")
+
+// Get hands the body at address to use, with its length or -1. After a passing failure it does so again, from the start.
+func Get(ctx context.Context, address string, use func(body io.Reader, length int64) error) error {
+	return retried(ctx, func() error { return get(ctx, address, use) })
+}
+
+// get is one attempt. It gives up on a server that goes silent.
 func get(ctx context.Context, address string, use func(body io.Reader, length int64) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("the server sent nothing for %s", stallTimeout)) })
+	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("%w for %s", errStalled, stallTimeout)) })
 	defer stall.Stop()
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -29,13 +36,13 @@ func get(ctx context.Context, address string, use func(body io.Reader, length in
 	request.Header.Set("Accept-Encoding", "identity")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return withoutURL(err)
+		return unanswered(withoutURL(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answered %s", response.Status)
+		return refused(response)
 	}
-	return use(observedReader{response.Body, func(int) error {
+	return use(observedReader{fragileReader{response.Body}, func(int) error {
 		stall.Reset(stallTimeout)
 		return nil
 	}}, response.ContentLength)
