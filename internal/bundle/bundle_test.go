@@ -94,6 +94,20 @@ func TestPushedImagesKeepTheirDigests(t *testing.T) {
 	}
 }
 
+func TestAnImageOfAnotherPlatformIsRefusedHoweverItIsNamed(t *testing.T) {
+	origin, _ := startRegistry(t)
+	amd := got(mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", RootFS: v1.RootFS{Type: "layers"}}))
+	index := mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: amd})
+	must(t, remote.Write(got(name.ParseReference(origin+"/app:single")), amd))
+	must(t, remote.WriteIndex(got(name.ParseReference(origin+"/app:index")), index))
+	for _, suffix := range []string{":single", ":index", "@" + got(amd.Digest()).String(), "@" + got(index.Digest()).String()} {
+		images := []string{origin + "/app" + suffix}
+		written(t, Contents{Images: images, Arch: "amd64"})
+		err := Write(t.Context(), t.TempDir()+"/bundle.zip", Contents{Images: images, Arch: "arm64"}, func(string) {})
+		wantError(t, err, "not built for linux/arm64")
+	}
+}
+
 func TestAPushNeverFallsToDockerHub(t *testing.T) {
 	for _, target := range []string{"registry/example.test/app:v1", "https://registry.test/app:v1"} {
 		_, err := destination(target, nil)

@@ -90,20 +90,48 @@ func resolve(ctx context.Context, puller *remote.Puller, text, arch string) (nam
 	}
 	repository := reference.Context()
 	found, err := puller.Get(ctx, reference)
-	if _, pinned := reference.(name.Digest); err != nil || pinned || !found.MediaType.IsIndex() {
-		return repository, found, err
-	}
-	platforms, _, err := links(found.Manifest)
 	if err != nil {
 		return repository, nil, err
 	}
-	for _, candidate := range platforms {
-		if candidate.Platform == nil || candidate.Platform.Satisfies(v1.Platform{OS: "linux", Architecture: arch}) {
-			found, err = puller.Get(ctx, repository.Digest(candidate.Digest.String()))
-			return repository, found, err
+	narrowed, err := builtFor(ctx, puller, repository, found, v1.Platform{OS: "linux", Architecture: arch})
+	if err == nil && narrowed == nil {
+		err = fmt.Errorf("it is not built for linux/%s", arch)
+	}
+	if _, pinned := reference.(name.Digest); pinned {
+		return repository, found, err
+	}
+	return repository, narrowed, err
+}
+
+// builtFor returns the image for a platform, which is found itself or one in its index, or nil.
+func builtFor(ctx context.Context, puller *remote.Puller, repository name.Repository, found *remote.Descriptor,
+	platform v1.Platform) (*remote.Descriptor, error) {
+	if !found.MediaType.IsIndex() {
+		single, err := found.Image()
+		if err != nil {
+			return nil, err
+		}
+		config, err := single.ConfigFile()
+		if err != nil || config.Architecture != "" && !config.Platform().Satisfies(platform) {
+			return nil, err
+		}
+		return found, nil
+	}
+	candidates, _, err := links(found.Manifest)
+	for _, candidate := range candidates {
+		if candidate.Platform != nil && !candidate.Platform.Satisfies(platform) {
+			continue
+		}
+		inner, err := puller.Get(ctx, repository.Digest(candidate.Digest.String()))
+		// The index has the last word: a cross-built image's config may name the builder's platform.
+		if err == nil && candidate.Platform == nil {
+			inner, err = builtFor(ctx, puller, repository, inner, platform)
+		}
+		if err != nil || inner != nil {
+			return inner, err
 		}
 	}
-	return repository, nil, fmt.Errorf("it is not built for linux/%s", arch)
+	return nil, err
 }
 
 func (w *writer) addManifest(ctx context.Context, puller *remote.Puller, repository name.Repository, found *remote.Descriptor) error {
