@@ -57,7 +57,7 @@ func (e *Engine) rolesOf(live []corev1.Node) []spec.Node {
 	assigned := false
 	for i, node := range live {
 		nodes[i] = spec.Node{
-			Name: node.Name, NoKVM: node.Labels[spec.NoKVMLabel] == "true",
+			Name: node.Name, NoKVM: node.Labels[spec.NoKVMLabel] == "true", System: node.Status.NodeInfo.OSImage,
 			Controller: node.Labels[spec.ControllerLabel] == "enabled", Compute: node.Labels[spec.ComputeLabel] == "enabled",
 		}
 		if at := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); at >= 0 {

@@ -54,6 +54,8 @@ type Node struct {
 	Controller, Compute bool
 	// NoKVM says that the node carries NoKVMLabel.
 	NoKVM bool
+	// System is the kubelet's name for the distribution, such as "Rocky Linux 9.4 (Blue Onyx)". It is empty offline.
+	System string
 }
 
 // The labels, with the value "enabled", that give a node its roles.
