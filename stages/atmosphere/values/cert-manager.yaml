@@ -10,9 +10,3 @@ featureGates: AdditionalCertificateOutputFormats=true
 webhook:
   nodeSelector: *controllers
   extraArgs: [--feature-gates=AdditionalCertificateOutputFormats=true]
-
-# A private ACME server or DNS API is trusted if the node trusts it.
-volumes:
-  - {name: etc-ssl-certs, hostPath: {path: /etc/ssl/certs}}
-volumeMounts:
-  - {name: etc-ssl-certs, mountPath: /etc/ssl/certs, readOnly: true}
