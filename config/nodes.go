@@ -58,7 +58,7 @@ type Host struct {
 	// ParallelPulls bounds the images that a node pulls ahead of need at one time.
 	ParallelPulls int `yaml:"parallelPulls"`
 	// Ignore turns the findings of these preflight checks into notices.
-	Ignore []string `yaml:"ignore" enum:"distribution,capacity,clock,firewall,selinux,ranges"`
+	Ignore []string `yaml:"ignore" enum:"distribution,capacity,clock,firewall,selinux,ranges,cpu,modules"`
 }
 
 // NodePrograms names what the host stage installs beside the distribution's packages.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/stackctl/stackctl/config"
 )
 
 // sysctls are the kubelet's needs and Atmosphere's tuning.
@@ -39,11 +41,25 @@ func sysctls() map[string]string {
 	return settings
 }
 
-func kernelParts(m *machine) []part {
-	modules := []string{"overlay", "br_netfilter", "nf_conntrack", "ip_tables", "ip6_tables"}
-	if !m.cfg.Storage.None {
-		modules = append(modules, "rbd")
+const cephModule = "rbd"
+
+func baseModules() []string {
+	return []string{"overlay", "br_netfilter", "nf_conntrack", "ip_tables", "ip6_tables"}
+}
+
+// switchModules are loaded by the pods of Open vSwitch.
+func switchModules() []string { return []string{"openvswitch", "gre", "vxlan"} }
+
+// loadedModules are loaded by the host stage.
+func loadedModules(cfg *config.Stack) []string {
+	if cfg.Storage.None {
+		return baseModules()
 	}
+	return append(baseModules(), cephModule)
+}
+
+func kernelParts(m *machine) []part {
+	modules := loadedModules(m.cfg)
 
 	const sysctlFile = "/etc/sysctl.d/99-stackctl.conf"
 	wanted, text, drifted := sysctls(), header, false

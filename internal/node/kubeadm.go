@@ -43,7 +43,7 @@ func (m *machine) fixedSettings() map[string]string {
 // The config may hold a token, so it lives in /run for no longer than the command.
 func (m *machine) runKubeadm(ctx context.Context, sh shell.Shell, verb, kubeadmConfig string) error {
 	settings := m.fixedSettings()
-	lines := []string{"command=" + verb}
+	lines := []string{"command=" + verb, foundInUse + "=" + strings.Join(m.othersFolders(), " ")}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		lines = append(lines, key+"="+settings[key])
 	}

@@ -86,6 +86,8 @@ func nodeConfig(m *machine, kind string, fields document) document {
 		"taints":           []string{}, // Controllers run OpenStack's control plane too.
 		"kubeletExtraArgs": flags(kubelet, m.cfg.Kubernetes.ExtraArgs.Kubelet),
 		"imagePullPolicy":  cmp.Or(m.cfg.Images.PullPolicy, "IfNotPresent"),
+		// A disk of etcd's own holds lost+found. Our preflight has looked for etcd's data.
+		"ignorePreflightErrors": []string{"DirAvailable--var-lib-etcd"},
 	}
 	return fields
 }

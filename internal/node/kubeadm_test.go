@@ -49,11 +49,13 @@ func TestResetLeavesSomeoneElsesKubernetesAlone(t *testing.T) {
 func TestOnlyAControllerIsGivenTheKeyToTheCertificates(t *testing.T) {
 	const printed = "kubeadm join 10.0.2.100:6443 --token abc.def --discovery-token-ca-cert-hash sha256:01 \n[upload-certs] Using certificate key:\nf00d\n"
 	machines, invited := bareFleet(threeNodes, "").machines, must(parseInvitation(printed, true))
-	expectMentions(t, must(joinConfig(machines[1], invited)), "certificateKey: f00d", "apiServerEndpoint: 10.0.2.100:6443", "token: abc.def", "- sha256:01", "taints: []")
+	expectMentions(t, must(joinConfig(machines[1], invited)), "certificateKey: f00d", "apiServerEndpoint: 10.0.2.100:6443", "token: abc.def", "- sha256:01", "taints: []",
+		"- DirAvailable--var-lib-etcd")
 	if compute := must(joinConfig(machines[2], invited)); strings.Contains(compute, "f00d") {
 		t.Error(compute)
 	}
-	expectMentions(t, must(initConfig(machines[0])), "controlPlaneEndpoint: 10.0.2.100:6443", "maxPods: 250", "serializeImagePulls: false")
+	expectMentions(t, must(initConfig(machines[0])), "controlPlaneEndpoint: 10.0.2.100:6443", "maxPods: 250", "serializeImagePulls: false",
+		"- DirAvailable--var-lib-etcd")
 }
 
 func TestEachNodeGetsItsOwnResolvers(t *testing.T) {

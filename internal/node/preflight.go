@@ -75,6 +75,8 @@ func (f *fleet) check() findings {
 		own.checkMembership(m, f.seed())
 		if !m.joined() {
 			own.checkSystem(m)
+			own.checkProcessor(m)
+			own.checkModules(m)
 			own.checkHypervisor(m)
 			own.checkFiles(m)
 		}

@@ -54,8 +54,8 @@ func (list *findings) checkMembership(m, seed *machine) {
 	case m == seed || m.hashes[caFile] != seed.hashes[caFile]:
 		list.add(fatal, "it belongs to a cluster that %s is no controller of: list that cluster's controllers in nodes, or reset the node", seed.Name)
 	case !m.joined() && m.has(etcdData):
-		list.add(fatal, "its join stopped after etcd had started, and stackctl never resets etcd: run \"kubeadm reset\" there, check with "+
-			"\"etcdctl member list\" that it has left, and run up again")
+		list.add(fatal, "its join stopped after etcd had started, and stackctl never resets etcd: run \"sudo %s/kubeadm reset\" there, "+
+			"check with \"etcdctl member list\" in another controller's etcd pod that it has left, and run up again", binDir)
 	}
 }
 
@@ -64,9 +64,6 @@ func (list *findings) checkSystem(m *machine) {
 	major, _, _ := strings.Cut(m.release, ".")
 	if !slices.Contains([]string{"ubuntu 22.04", "ubuntu 24.04"}, m.distribution+" "+m.release) && !slices.Contains([]string{"debian 12", "rocky 9"}, m.distribution+" "+major) {
 		list.add("distribution", "it runs %s %s, not Ubuntu 22.04 or 24.04, Debian 12 or Rocky 9", m.distribution, m.release)
-	}
-	if m.arch != "amd64" && m.arch != "arm64" {
-		list.add(fatal, "its architecture is %s, not amd64 or arm64", m.arch)
 	}
 	if !m.has(systemdMarker) {
 		list.add(fatal, "it was not started by systemd")
@@ -78,6 +75,9 @@ func (list *findings) checkSystem(m *machine) {
 		list.add("clock", "its clock is %s off this machine's, so new certificates would not be valid: turn on NTP", m.skew)
 	} else if !m.synchronised {
 		list.add(advice, "its clock is not synchronised, which Ceph and tokens rely on: turn on NTP")
+	}
+	if slices.Contains(m.packages, "unattended-upgrades") {
+		list.add(advice, "it has unattended-upgrades, which may restart its services at any time: remove it to choose when")
 	}
 	if m.ufw {
 		list.add("firewall", "ufw is on, and drops traffic between pods: run \"ufw disable\"")

@@ -48,9 +48,11 @@ func (list *findings) checkSize(m *machine, workload Workload) {
 	if m.has(loopFile) {
 		reserved = 0
 	}
-	if m.freeDisk < disk+reserved {
-		list.add("capacity", "node %s: /var/lib has %s free; images and logs take about %s, and Ceph's loop file %s",
-			m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved))
+	// With less than this free, the kubelet evicts pods and deletes images.
+	margin := m.diskSize * 15 / 100
+	if m.freeDisk < disk+reserved+margin {
+		list.add("capacity", "node %s: /var/lib has %s free; images and logs take about %s, and Ceph's loop file %s, "+
+			"and the kubelet keeps 15%% of the disk free, %s", m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved), inGiB(margin))
 	}
 }
 

@@ -27,6 +27,7 @@ func TestPreflightFindsEachObstacleAloneAndAllTogether(t *testing.T) {
 		"== release\nID=ubuntu\nVERSION_ID=\"20.04\"\n":        "ubuntu 20.04, not",
 		"== arch\nriscv64\n":                                   "architecture is riscv64",
 		"== time\n1800000600\n":                                "clock is 10m0s off",
+		"== absent\nrbd\nopenvswitch\n":                        "lacks the modules rbd, openvswitch",
 		"== ufw\nENABLED=yes\n":                                "ufw is on",
 		"== units\nfirewalld.service loaded\n":                 "firewalld is on",
 		"== selinux\n1":                                        "SELinux is enforcing",
@@ -124,12 +125,41 @@ func TestANodeThatIsAddedLaterIsMeasuredToo(t *testing.T) {
 func TestImagesThatWerePulledAreNotCountedAgain(t *testing.T) {
 	for stamp, refused := range map[string]bool{"": true, "done": false} {
 		m := bareFleet(oneNode, "").machines[0]
-		m.freeDisk, m.stamps[imagesPart] = 70*gib, stamp
+		m.freeDisk, m.stamps[imagesPart] = 130*gib, stamp
 		var found findings
 		if found.checkSize(m, Workload{Images: make([]string, 60)}); len(found) > 0 != refused {
 			t.Errorf("with the stamp %q: %v", stamp, found)
 		}
 	}
+}
+
+func TestTheKubeletsShareOfALargeDiskIsNotFree(t *testing.T) {
+	m := bareFleet(oneNode, "== disk\n/dev/vda 1073741824 926941184 146800640 87% /\n").machines[0]
+	var found findings
+	found.checkSize(m, Workload{})
+	expectMentions(t, fmt.Sprint(found), "140.0 GiB free", "15% of the disk free, 153.6 GiB")
+}
+
+func TestACPUThatCannotRunTheImagesIsRefused(t *testing.T) {
+	f := bareFleet(oneNode, "")
+	f.machines[0].flags = strings.Fields("fpu sse sse2 pni cx16 lahf_lm")
+	expectMentions(t, verdict(f), "lacks popcnt, sse4_1, sse4_2, ssse3", "add cpu to host.ignore")
+	expectMentions(t, verdict(bareFleet(oneNode, "== arch\naarch64\n")), "it is arm64", "add cpu to host.ignore")
+	expectMentions(t, verdict(bareFleet(oneNode+"host: {ignore: [cpu]}", "== arch\naarch64\n")), "error: <nil>")
+}
+
+func TestOnlyTheModulesThatTheConfigNeedsAreAskedFor(t *testing.T) {
+	const settings = oneNode + "storage: {none: true}\nstages: {openvswitch: {enabled: false}}"
+	f := bareFleet(oneNode, "== absent\nrbd\nopenvswitch\noverlay\n== modules\noverlay\n")
+	f.machines[0].cfg = must(config.Parse("test.yaml",
+		[]byte("apiVersion: stackctl/v1\nkind: Stack\ndomain: cloud.example.test\n"+settings), []string{"openvswitch"}))
+	if got := verdict(f); got != clean {
+		t.Error(got)
+	}
+}
+
+func TestUnattendedUpgradesAreMentioned(t *testing.T) {
+	expectMentions(t, verdict(bareFleet(oneNode, "== packages\nunattended-upgrades installed\n")), "it has unattended-upgrades", "error: <nil>")
 }
 
 func TestOctaviasRangeIsTheConfigs(t *testing.T) {

@@ -40,6 +40,8 @@ type program struct {
 	// The checksum is in this variable of an Ansible role of a pinned source.
 	source      source.ID
 	role, table string
+	// sum is the checksum of a version that is newer than the table, and listed the version that the table has.
+	sum, listed string
 }
 
 func programOf(cfg *config.Stack, name, arch string) program {
@@ -47,7 +49,11 @@ func programOf(cfg *config.Stack, name, arch string) program {
 	const github = "https://github.com/"
 	switch name {
 	case "containerd":
-		p.version, p.role, p.table = "2.3.1", "containerd", "containerd_archive_checksums"
+		p.version, p.listed, p.role, p.table = "2.3.4", "2.3.1", "containerd", "containerd_archive_checksums"
+		p.sum = map[string]string{
+			"amd64": "9d68969855fbf676cdb8ed758e420fb048d61f984f61de3e53eddfebe484d168",
+			"arm64": "a985fbb7e18fc0362d31a055338f5d7b0e087a3e27f14c70d1c5965399a29f95",
+		}[arch]
 		p.url = github + "containerd/containerd/releases/download/vVERSION/containerd-VERSION-linux-ARCH.tar.gz"
 	case "runc":
 		p.version, p.role, p.table, p.packed = "v1.4.2", "runc", "runc_checksums", false
@@ -99,9 +105,15 @@ func Programs(ctx context.Context, env *spec.Env, arch string) ([]Program, error
 
 func (p program) resolve(ctx context.Context, env *spec.Env) (Program, error) {
 	var err error
-	sum := p.local.SHA256
+	sum := cmp.Or(p.local.SHA256, p.sum)
 	if sum == "" {
 		sum, err = p.listedChecksum(ctx, env.Sources)
+	} else if p.local.SHA256 == "" && p.local.Path != "" {
+		// A config may name a file of the table's version without its checksum.
+		listed, _ := p.listedChecksum(ctx, env.Sources)
+		if _, err := env.Outside.Download(ctx, p.local.Path, "sha256:"+listed, nil); err == nil {
+			sum = listed
+		}
 	}
 	// Only Kubernetes can be newer than the tables, and it publishes a checksum beside each program.
 	if sum == "" && err == nil {
@@ -129,7 +141,7 @@ func (p program) listedChecksum(ctx context.Context, sources spec.Sources) (stri
 	var byArch map[string]map[string]string
 	table := variables[p.table]
 	err = table.Decode(&byArch)
-	return byArch[p.arch][p.version], err
+	return byArch[p.arch][cmp.Or(p.listed, p.version)], err
 }
 
 func (p program) publishedChecksum(ctx context.Context, outside spec.Outside) (string, error) {

@@ -10,11 +10,14 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/spec"
 )
@@ -39,7 +42,7 @@ func tarball(modes map[string]int64) []byte {
 func TestProgramsAreDownloadedCheckedAndUnpacked(t *testing.T) {
 	containerd := tarball(map[string]int64{"bin/containerd": 0o755, "../../ctr": 0o755, "README.md": 0o644})
 	publisher := httptest.NewServer(http.FileServerFS(fstest.MapFS{
-		"containerd/containerd/releases/download/v2.3.1/containerd-2.3.1-linux-arm64.tar.gz": {Data: containerd},
+		"containerd/containerd/releases/download/v2.3.4/containerd-2.3.4-linux-arm64.tar.gz": {Data: containerd},
 		"opencontainers/runc/releases/download/v1.4.2/runc.arm64":                            {Data: []byte("tampered")},
 		"release/v1.34.99/bin/linux/arm64/kubelet":                                           {Data: []byte("newer than the table")},
 		"release/v1.34.99/bin/linux/arm64/kubelet.sha256":                                    {Data: []byte(hash([]byte("newer than the table")))},
@@ -64,6 +67,11 @@ func TestProgramsAreDownloadedCheckedAndUnpacked(t *testing.T) {
 			return nil
 		})
 	}
+	// Only the genuine 2.3.4 passes, but a file of the version in the table needs no checksum.
+	expectMentions(t, fmt.Sprint(unpack("containerd")), "not sha256:a985fbb7")
+	local := filepath.Join(t.TempDir(), "containerd.tar.gz")
+	must(0, os.WriteFile(local, containerd, 0o600))
+	env.Config.Host.Files = map[string]config.ProgramFile{"containerd": {Path: local}}
 	must(0, unpack("containerd"))
 	must(0, unpack("kubelet"))
 	expectMentions(t, fmt.Sprint(unpack("runc")), "its checksum is")

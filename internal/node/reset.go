@@ -44,14 +44,18 @@ func (f *fleet) reset(controllers bool) func(*machine) []change {
 		if !m.started() || m.Has(config.RoleController) != controllers {
 			return nil
 		}
-		script := lockKubeadm + wipeFunction + "socket=" + criSocket + " vip=" + shellescape.Quote(m.record["kubernetes.vip"]) + "\n" +
-			resetScript + "rm -f " + joinedMarker + " " + recordFile
-		return []change{{"reset Kubernetes and delete its data", func(ctx context.Context, env *spec.Env, sh shell.Shell) error {
-			if _, err := sh.Run(ctx, script, nil); err != nil {
-				return err
-			}
-			env.Notice(m.Name + " keeps its packages and the contents of its disks; a reboot clears its firewall rules, bridges and any running instances")
-			return nil
-		}}}
+		vip := shellescape.Quote(m.record["kubernetes.vip"])
+		return []change{
+			scripted("reset Kubernetes and delete its data", lockKubeadm+wipeFunction+"socket="+criSocket+" vip="+vip+"\n"+resetScript),
+			m.endGuests(""),
+			// The record goes last, so that a reset that was stopped is done again.
+			{"forget the cluster", func(ctx context.Context, env *spec.Env, sh shell.Shell) error {
+				if _, err := sh.Run(ctx, "rm -f "+joinedMarker+" "+recordFile, nil); err != nil {
+					return err
+				}
+				env.Notice(m.Name + " keeps its packages and the contents of its disks; a reboot clears its firewall rules and bridges")
+				return nil
+			}},
+		}
 	}
 }

@@ -18,16 +18,16 @@ var surveyScript string
 
 // survey is what one look at a machine found.
 type survey struct {
-	distribution, release string // as in os-release: "ubuntu", "24.04"
-	arch, hostname        string
-	resolves              bool   // by /etc/hosts
-	canonical             string // its full name, as the resolver has it
-	cpus                  int64
-	memory, freeDisk      int64 // bytes
-	skew                  time.Duration
-	synchronised          bool
-	kvm, swap             bool
-	ufw, selinux          bool
+	distribution, release      string // as in os-release: "ubuntu", "24.04"
+	arch, hostname             string
+	resolves                   bool   // by /etc/hosts
+	canonical                  string // its full name, as the resolver has it
+	cpus                       int64
+	memory, freeDisk, diskSize int64 // bytes
+	skew                       time.Duration
+	synchronised               bool
+	kvm, swap                  bool
+	ufw, selinux               bool
 
 	interfaces map[string]string // by address
 	routes     []route
@@ -35,6 +35,10 @@ type survey struct {
 	source string
 
 	ports, processes, units, packages, modules, paths []string
+	// flags are an x86 CPU's, and absent the modules that this kernel cannot load.
+	flags, absent []string
+	// guests are Nova's, and filled the guests' folders that hold files.
+	guests, filled []string
 
 	sysctls map[string]string
 	loops   map[string]string // backing files by device
@@ -59,8 +63,9 @@ func (s *survey) joined() bool  { return s.has(joinedMarker) }
 
 func (m *machine) takeSurvey(ctx context.Context) (survey, error) {
 	paths := append(signsOfKubernetes(), systemdMarker, joinedMarker, stateDir, loopFile)
-	script := fmt.Sprintf("state=%s sysctls='%s' paths='%s'\n%s",
-		stateDir, strings.Join(slices.Sorted(maps.Keys(sysctls())), " "), strings.Join(paths, " "), surveyScript)
+	script := fmt.Sprintf("state=%s sysctls='%s' paths='%s' folders='%s' modules='%s'\n%s",
+		stateDir, strings.Join(slices.Sorted(maps.Keys(sysctls())), " "), strings.Join(paths, " "),
+		strings.Join(guestFolders(), " "), strings.Join(slices.Concat(baseModules(), switchModules(), []string{cephModule}), " "), surveyScript)
 	before := time.Now()
 	output, err := m.run(ctx, script)
 	if err != nil {
@@ -125,6 +130,8 @@ func parseSurvey(output string, before, after time.Time) survey {
 		arch:     strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64").Replace(in.word("arch", 0)),
 		hostname: in.word("hostname", 0), resolves: len(in["resolves"]) > 0, canonical: in.word("canonical", 2),
 		cpus: in.number("cpus", 0), memory: in.number("memory", 1) << 10, freeDisk: in.number("disk", 3) << 10,
+		diskSize: in.number("disk", 1) << 10, flags: slices.Concat(in["flags"]...),
+		absent: in.column("absent", 0), filled: in.column("filled", 0),
 		synchronised: in.word("synchronised", 0) == "yes",
 		kvm:          len(in["kvm"]) > 0, swap: len(in["swap"]) > 0, ufw: len(in["ufw"]) > 0, selinux: in.word("selinux", 0) == "1",
 		processes: in.column("processes", 0), units: in.column("units", 0), modules: in.column("modules", 0), paths: in.column("paths", 0),
@@ -148,6 +155,9 @@ func parseSurvey(output string, before, after time.Time) survey {
 	in.pairs("loops", "/loop/backing_file:", func(block, file string) { s.loops["/dev/"+path.Base(block)] = file })
 	in.pairs("stamps", "/stamp:", func(dir, stamp string) { s.stamps[path.Base(dir)] = stamp })
 	in.pairs("journal", "/files:", func(dir, file string) { s.journal[path.Base(dir)] = append(s.journal[path.Base(dir)], file) })
+	for _, file := range in.column("guests", 0) {
+		s.guests = append(s.guests, strings.TrimSuffix(path.Base(file), ".xml"))
+	}
 	s.readNetwork(in)
 	return s
 }

@@ -1,5 +1,5 @@
 # Prints what stackctl needs to know of a machine, in sections. It changes nothing.
-# The caller sets $state, $sysctls and $paths.
+# The caller sets $state, $sysctls, $paths, $folders and $modules.
 set +e
 exec 2>/dev/null
 section() { printf '\n== %s\n' "$1"; }
@@ -22,6 +22,8 @@ section kvm; [ -c /dev/kvm ] && grep -qE '^flags.* (vmx|svm)|^CPU implementer' /
 section loops; grep -H . /sys/block/loop*/loop/backing_file
 section stamps; grep -H . "$state"/parts/*/stamp
 section journal; grep -H . "$state"/parts/*/files
+section guests; ls /etc/libvirt/qemu/instance-*.xml
+section filled; for folder in $folders; do [ -z "$(find "$folder" -type f -print -quit)" ] || echo "$folder"; done
 section record; cat "$state/cluster"
 
 written=$(cat "$state"/parts/*/files)
@@ -34,6 +36,8 @@ sha256sum /etc/kubernetes/admin.conf /etc/kubernetes/pki/ca.crt $(echo "$written
 # Pods get the file, but not the answers that systemd makes up for the machine's own name.
 section resolves; getent -s files hosts "$hostname"
 section canonical; timeout 5 getent ahostsv4 "$hostname"
+section flags; grep -m 1 ^flags /proc/cpuinfo
+section absent; for module in $modules; do modprobe --dry-run --quiet "$module" || echo "$module"; done
 section synchronised; timedatectl show --property NTPSynchronized --value
 section ports; ss -Hltn
 section processes; cat /proc/[0-9]*/comm
