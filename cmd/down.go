@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/stackctl/stackctl/internal/node"
 )
 
 func (a *app) downCommand() *cobra.Command {
@@ -98,6 +100,13 @@ func (a *app) resetNodes(ctx context.Context) error {
 	var machines []string
 	for _, node := range a.engine.Config.Nodes {
 		machines = append(machines, node.Name)
+	}
+	lost, err := node.GuestsLost(ctx, a.engine.Config)
+	if err != nil {
+		return err
+	}
+	if len(lost) > 0 {
+		a.say("This data will be lost too:\n  %s", strings.Join(lost, "\n  "))
 	}
 	if err := a.confirm(ctx, "Destroy the cluster on "+strings.Join(machines, ", ")+", with every database, image and volume in it?"); err != nil {
 		return err
