@@ -59,7 +59,7 @@ func startGuest(t *testing.T, number int, room size, cable [2]int, resume bool) 
 		KeyFile: inCache("system", "key"), HostKey: readFile(t, inCache("system", "host_key.pub")),
 	}
 	arguments := []string{
-		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64,svm=off", "-smp", room.cpus,
+		"-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "qemu64,svm=off,+ssse3,+sse4.1,+sse4.2,+popcnt", "-smp", room.cpus,
 		"-M", "q35,memory-backend=pc.ram", "-m", room.memory, "-object", "memory-backend-ram,id=pc.ram,reserve=off,size=" + room.memory,
 		"-display", "none", "-serial", "file:" + g.file(".console"), "-monitor", "stdio",
 		"-kernel", inCache("system", "vmlinuz"), "-initrd", inCache("system", "initrd"),

@@ -30,7 +30,7 @@ func (s scenario) proposalIsSavedOnALargeMachine(t *testing.T) {
 	large.run(t, "test ! -e stackctl.yaml\ntest ! -e /var/lib/stackctl")
 
 	_, stderr, _ := large.stackctl(t, "up --yes")
-	expectMentions(t, stderr, "Saved stackctl.yaml", "containerd-2.3.1-linux-amd64.tar.gz", "teapot")
+	expectMentions(t, stderr, "Saved stackctl.yaml", "containerd-2.3.4-linux-amd64.tar.gz", "teapot")
 	expectMentions(t, large.run(t, "cat stackctl.yaml"), "domain: 10.0.2.15.nip.io", `name: "node2"`)
 	expectMentions(t, large.succeed(t, "plan host"), "start containerd")
 }
