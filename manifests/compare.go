@@ -145,6 +145,7 @@ func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[
 		c.Verb, c.UID = Recreate, cached.GetUID()
 	case before.Hash == c.Hash && before.Untouched(cached):
 		c.Verb, c.UID, c.Generation, c.Seen = Keep, before.UID, before.Generation, before.Seen
+		c.Effective = before.Effective
 	case cached != nil:
 		return c.compareLive(ctx, client, known, unsure)
 	}
@@ -190,6 +191,9 @@ func (c *Change) readAndTry(ctx context.Context, client *cluster.Client, known m
 		}
 	}
 	c.saw(live)
+	if before.UID == c.UID {
+		c.Effective = before.Effective
+	}
 	// What a controller filled in after a killed run's write must not be undone by writing again.
 	written := before.Hash == c.Hash || before.Next == c.Hash && !before.Untouched(live)
 	wanted, err := yield(ctx, client, c.Wanted, live, !written)
@@ -220,6 +224,12 @@ func (c *Change) readAndTry(ctx context.Context, client *cluster.Client, known m
 		}
 	}
 	c.Verb, c.write, c.Live, c.Result = Update, update, live, result
+	if c.Custom() {
+		c.Complaint = wait.Complaint(live)
+		if !alike(result.Object["spec"], live.Object["spec"]) {
+			c.Effective = live.GetGeneration() + 1
+		}
+	}
 	return nil
 }
 

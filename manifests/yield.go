@@ -74,6 +74,11 @@ func yield(ctx context.Context, client *cluster.Client, wanted, live Object, wan
 		return wanted, nil
 	}
 	wanted = wanted.DeepCopy()
+	// Only what we have written before can have been rewritten: a new false may well differ from no value.
+	if spec, _ := wanted.Object["spec"].(map[string]any); ref.Custom() && !wantedChanged {
+		liveSpec, _ := live.Object["spec"].(map[string]any)
+		acceptRewrite(spec, liveSpec)
+	}
 	if data, _ := wanted.Object["data"].(map[string]any); ref.Is("Secret") && !wantedChanged {
 		for key, value := range data {
 			if filled, found, _ := unstructured.NestedString(live.Object, "data", key); found && (value == "" || value == nil) {

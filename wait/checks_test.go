@@ -65,7 +65,7 @@ func TestAConditionCountsOnlyAtTheCurrentGeneration(t *testing.T) {
 	} {
 		object := parse[unstructured.Unstructured](t, "{apiVersion: a/v1, kind: A, metadata: {generation: 2}, status: "+status+"}")
 		state := map[bool]wait.State{true: wait.Ready, false: wait.Pending}[reason == ""]
-		require(t, status, wait.Target{Condition: "Ready"}.Judge(object), state, reason)
+		require(t, status, wait.Target{Condition: "Ready"}.Judge(object, wait.Applied{}), state, reason)
 	}
 }
 
@@ -85,5 +85,33 @@ func TestOnlyAHopelessPodFails(t *testing.T) {
 			fixed := corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app:2"}}}
 			require(t, "an old pod of a fixed workload: "+state, wait.PodStatus(pod, fixed), wait.Pending, "")
 		}
+	}
+}
+
+func TestEveryCrashingContainerIsNamed(t *testing.T) {
+	const crashed = "restartCount: 3, lastState: {terminated: {exitCode: 1}}"
+	pod := parse[corev1.Pod](t, `status: {phase: Running, containerStatuses: [
+  {name: slow, state: {running: {}}},
+  {name: compute, state: {running: {}}, `+crashed+`},
+  {name: ssh, state: {waiting: {reason: CrashLoopBackOff}}, `+crashed+`}]}`)
+	require(t, "two of three crash", wait.PodStatus(pod, pod.Spec), wait.Pending,
+		"container compute has restarted 3 times, last after exit code 1; container ssh: CrashLoopBackOff")
+}
+
+func TestOnlyARefusalOfTheSpecFails(t *testing.T) {
+	for _, c := range []struct {
+		group, status, reason string
+		state                 wait.State
+	}{
+		{"a", "state: error, message: ['Error: the object has been modified']", "reports: Error: the object has", wait.Pending},
+		{"a", "state: error, message: ['Error: wrong PXC options: size']", "refuses it: Error: wrong", wait.Failed},
+		{"a", "conditions: [{type: ReconcileSuccess, status: 'False', message: conflict}]", "reports: conflict", wait.Pending},
+		{"a", "conditions: [{type: ReconcileSuccess, status: 'False', message: Cluster Scale down not supported}]", "Scale down", wait.Failed},
+		{"a", "observedGeneration: 1, conditions: [{type: Ready, status: 'False', message: no quota}]", "no quota", wait.Pending},
+		{"ceph.rook.io", "conditions: [{type: Progressing, status: 'False', message: too few nodes}]", "too few nodes", wait.Pending},
+		{"ceph.rook.io", "phase: Failure", "rook-ceph-operator", wait.Pending},
+	} {
+		object := parse[unstructured.Unstructured](t, "{apiVersion: "+c.group+"/v1, kind: A, metadata: {generation: 2}, status: {"+c.status+"}}")
+		require(t, c.status, wait.Target{Condition: "Ready"}.Judge(object, wait.Applied{}), c.state, c.reason)
 	}
 }

@@ -28,12 +28,18 @@ type Status struct {
 	Reason string
 	// unwatched marks a wait whose end no watch reports, such as a port starting to listen.
 	unwatched bool
+	// telling marks a reason that names a fault, not just a wait. It is reported before the others.
+	telling bool
 }
 
 func ready() Status { return Status{State: Ready} }
 
 func pending(format string, args ...any) Status {
 	return Status{State: Pending, Reason: fmt.Sprintf(format, args...)}
+}
+
+func telling(format string, args ...any) Status {
+	return Status{State: Pending, Reason: fmt.Sprintf(format, args...), telling: true}
 }
 
 func failed(format string, args ...any) Status {
@@ -71,6 +77,10 @@ type Applied struct {
 	cluster.Ref
 	UID        types.UID `json:"uid,omitempty"`
 	Generation int64     `json:"generation,omitempty"`
+	// Effective is the last generation in which a write of ours changed what a custom resource's spec means.
+	Effective int64 `json:"effective,omitempty"`
+	// Complaint is what its operator said against it before this run's write.
+	Complaint string `json:"-"`
 	// Transient marks a Job that deletes itself once it has finished.
 	Transient bool `json:"transient,omitempty"`
 	// Backed marks a Service that selects the pods of a workload applied with it.

@@ -18,7 +18,13 @@ func Gone(ref cluster.Ref, uid types.UID) Gate {
 		if err != nil || live == nil || live.GetUID() != uid {
 			return ready(), err
 		}
-		return pending("is being deleted%s", heldBy(live)), nil
+		status := pending("is being deleted%s", heldBy(live))
+		if ref.GVK().Group == rookGroup {
+			if blocker := rookBlocker(ctx, view, ref); blocker != "" {
+				status = telling("%s: %s", status.Reason, blocker)
+			}
+		}
+		return status, nil
 	}}
 }
 

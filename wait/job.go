@@ -22,6 +22,9 @@ func JobStatus(job *batchv1.Job) Status {
 			return failed("failed: %s: %s", condition.Reason, condition.Message)
 		}
 	}
+	if job.Status.Failed > 0 {
+		return telling("has not completed, and %d of its pods failed", job.Status.Failed)
+	}
 	return pending("has not completed")
 }
 

@@ -112,7 +112,7 @@ func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, e
 	return summary(open), err
 }
 
-// evaluate returns the gates that have not passed, a failed one first.
+// evaluate returns the gates that have not passed, a failed one first, or else one that names a fault.
 func evaluate(ctx context.Context, view *cluster.View, gates []Gate, lookCloser bool, observer Observer) (open []Finding, err error) {
 	for _, probes := range []bool{false, true} {
 		for _, gate := range gates {
@@ -135,6 +135,9 @@ func evaluate(ctx context.Context, view *cluster.View, gates []Gate, lookCloser 
 			}
 		}
 	}
+	if at := slices.IndexFunc(open, func(finding Finding) bool { return finding.telling }); at > 0 {
+		open = slices.Concat(open[at:at+1], open[:at], open[at+1:])
+	}
 	return open, nil
 }
 
@@ -149,6 +152,7 @@ func judge(ctx context.Context, view *cluster.View, gate Gate, lookCloser bool) 
 	// A view of its own keeps pod events from waking the loop.
 	if _, trouble := troubledPod(ctx, view.View(), gate.Subject); trouble.Reason != "" {
 		status.State, status.Reason = trouble.State, status.Reason+"; "+trouble.Reason
+		status.telling = status.telling || trouble.telling
 	} else if gate.awaitsPods {
 		if denial := podDenial(ctx, view.View(), gate.Subject); denial != nil {
 			status = failed("its pods are refused: %v", denial)

@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -49,11 +50,24 @@ func podsOf(ctx context.Context, view *cluster.View, owner cluster.Ref) ([]*core
 func troubledPod(ctx context.Context, view *cluster.View, owner cluster.Ref) (troubled *corev1.Pod, trouble Status) {
 	// This only adds detail to a gate's own verdict, so being unable to look is not an error.
 	pods, template, _ := podsOf(ctx, view, owner)
+	if len(pods) == 0 {
+		return nil, trouble
+	}
+	live, _ := view.Object(ctx, owner)
 	for _, pod := range pods {
 		status := PodStatus(pod, template)
-		if status.State == Failed || status.State == Pending && troubled == nil {
+		switch {
+		case status.State == Failed && pullInDoubt(ctx, view, pod):
+			status = telling("%s", status.Reason)
+		case status.State == Pending && holdsUpRollout(live, pod):
+			status = telling("%s; it has an earlier spec, and is replaced only once it is ready or you delete it", status.Reason)
+		}
+		status.Reason = "pod " + pod.Name + " " + status.Reason
+		if status.State == Failed {
+			return pod, status
+		}
+		if status.State == Pending && (troubled == nil || status.telling && !trouble.telling) {
 			troubled, trouble = pod, status
-			trouble.Reason = "pod " + pod.Name + " " + status.Reason
 		}
 	}
 	return troubled, trouble
@@ -65,20 +79,18 @@ func PodStatus(pod *corev1.Pod, template corev1.PodSpec) Status {
 	if pod.Status.Phase == corev1.PodSucceeded {
 		return ready()
 	}
-	if container := stuckContainer(pod); container != nil {
-		switch state := container.State; {
-		case state.Waiting != nil:
-			status := pending("container %s: %s", container.Name, strings.TrimSuffix(state.Waiting.Reason+": "+state.Waiting.Message, ": "))
-			if image := containerNamed(pod.Spec, container.Name).Image; hopeless(*state.Waiting) && containerNamed(template, container.Name).Image == image {
-				status = failed("%s (image %s)", status.Reason, image)
-			}
-			return status
-		case state.Terminated != nil:
-			return pending("container %s exited with %d", container.Name, state.Terminated.ExitCode)
-		case pod.Status.Phase == corev1.PodPending:
-			return pending("waits in init container %s", container.Name)
+	if stuck := stuckContainer(pod); stuck != nil {
+		status := containerStatus(pod, *stuck)
+		image := containerNamed(pod.Spec, stuck.Name).Image
+		if waiting := stuck.State.Waiting; waiting != nil && hopeless(*waiting) && containerNamed(template, stuck.Name).Image == image {
+			return failed("%s (image %s)", status.Reason, image)
 		}
-		return pending("container %s is running but not ready", container.Name)
+		for _, other := range pod.Status.ContainerStatuses {
+			if other.Name != stuck.Name && crashing(other) {
+				status.Reason += "; " + containerStatus(pod, other).Reason
+			}
+		}
+		return status
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Status != corev1.ConditionTrue && condition.Message != "" {
@@ -91,13 +103,60 @@ func PodStatus(pod *corev1.Pod, template corev1.PodSpec) Status {
 	return ready()
 }
 
+func containerStatus(pod *corev1.Pod, container corev1.ContainerStatus) (status Status) {
+	switch state := container.State; {
+	case state.Waiting != nil:
+		status = pending("container %s: %s", container.Name, strings.TrimSuffix(state.Waiting.Reason+": "+state.Waiting.Message, ": "))
+	case state.Terminated != nil:
+		status = pending("container %s exited with %d", container.Name, state.Terminated.ExitCode)
+	case crashing(container):
+		status = pending("container %s has restarted %d times, last after exit code %d",
+			container.Name, container.RestartCount, container.LastTerminationState.Terminated.ExitCode)
+	case pod.Status.Phase == corev1.PodPending:
+		status = pending("waits in init container %s", container.Name)
+	default:
+		status = pending("container %s is running but not ready", container.Name)
+	}
+	status.telling = faulty(container)
+	return status
+}
+
+// crashing holds between a container's crashes too, when it runs for a moment.
+func crashing(container corev1.ContainerStatus) bool {
+	ended := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+	return !container.Ready && ended != nil && ended.ExitCode != 0
+}
+
+func faulty(container corev1.ContainerStatus) bool {
+	waiting := container.State.Waiting
+	return crashing(container) || waiting != nil && waiting.Reason != "PodInitializing" && waiting.Reason != "ContainerCreating"
+}
+
+// stuckContainer returns the init container that has not finished, else the container that is worst off.
 func stuckContainer(pod *corev1.Pod) *corev1.ContainerStatus {
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if done := container.State.Terminated; !container.Ready && (done == nil || done.ExitCode != 0) {
-			return &container
+	unready := func(container corev1.ContainerStatus) bool {
+		done := container.State.Terminated
+		return !container.Ready && (done == nil || done.ExitCode != 0)
+	}
+	if at := slices.IndexFunc(pod.Status.InitContainerStatuses, unready); at >= 0 {
+		return &pod.Status.InitContainerStatuses[at]
+	}
+	lost := func(container corev1.ContainerStatus) bool {
+		return container.State.Waiting != nil && hopeless(*container.State.Waiting)
+	}
+	for _, worst := range []func(corev1.ContainerStatus) bool{lost, faulty, unready} {
+		if at := slices.IndexFunc(pod.Status.ContainerStatuses, worst); at >= 0 {
+			return &pod.Status.ContainerStatuses[at]
 		}
 	}
 	return nil
+}
+
+// PodReady reports whether a pod is ready and not being deleted.
+func PodReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+	})
 }
 
 func containerNamed(spec corev1.PodSpec, name string) corev1.Container {
@@ -107,18 +166,4 @@ func containerNamed(spec corev1.PodSpec, name string) corev1.Container {
 		}
 	}
 	return corev1.Container{}
-}
-
-// hopeless tells a wrong image or a full disk from rate limits and timeouts, which pass.
-func hopeless(waiting corev1.ContainerStateWaiting) bool {
-	mentions := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(waiting.Message), phrase) })
-	}
-	switch waiting.Reason {
-	case "InvalidImageName", "ErrImageNeverPull":
-		return true
-	case "ErrImagePull", "ImagePullBackOff":
-		return mentions("not found", "manifest unknown", "pull access denied", "401 unauthorized", "no match for platform", "no space left on device")
-	}
-	return mentions("no space left on device")
 }

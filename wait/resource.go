@@ -1,7 +1,6 @@
 package wait
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,12 @@ import (
 // Gate returns the target's gate. written, if it holds the object, supplies the generation to wait for.
 func (t Target) Gate(written ...Applied) Gate {
 	subject := cluster.Ref{Kind: t.Resource, Namespace: t.Namespace, Name: t.Name}
-	if t == Service(t.Namespace, t.Name) {
+	switch {
+	case t.Taint != "":
+		return untainted(t.Taint)
+	case t.Nodes > 0:
+		return spread(t.Namespace, t.Name, t.Nodes)
+	case t == Service(t.Namespace, t.Name):
 		subject.APIVersion, subject.Kind = "v1", "Service"
 		return Gate{Subject: subject, check: func(ctx context.Context, view *cluster.View) (Status, error) {
 			return endpointStatus(ctx, view, t.Namespace, t.Name)
@@ -34,7 +38,8 @@ func (t Target) Gate(written ...Applied) Gate {
 			object := Applied{Ref: resource.Ref(t.Namespace, t.Name)}
 			for _, candidate := range written {
 				if candidate.Key() == object.Key() {
-					object.UID, object.Generation = candidate.UID, candidate.Generation
+					candidate.Ref = object.Ref
+					object = candidate
 				}
 			}
 			inner = new(t.gateOn(object))
@@ -48,6 +53,7 @@ func (t Target) gateOn(object Applied) Gate {
 	if plain && object.Is("Deployment", "StatefulSet", "DaemonSet", "Job") {
 		return Derive(object, nil)[0]
 	}
+	var refused refusals
 	return Gate{check: func(ctx context.Context, view *cluster.View) (Status, error) {
 		if plain {
 			live, err := view.Object(ctx, object.Ref)
@@ -60,7 +66,7 @@ func (t Target) gateOn(object Applied) Gate {
 		if status := present(live, object); status.State != Ready {
 			return status, nil
 		}
-		return t.Judge(live), nil
+		return refused.weigh(t.Judge(live, object), live, object), nil
 	}}
 }
 
@@ -72,39 +78,55 @@ func endpointStatus(ctx context.Context, view *cluster.View, namespace, name str
 	return ready(), err
 }
 
-// Judge checks the target's condition or field on an object.
-func (t Target) Judge(live *unstructured.Unstructured) Status {
-	stale := func(fields map[string]any, path ...string) bool {
-		observed, found, _ := unstructured.NestedInt64(fields, path...)
-		return found && observed < live.GetGeneration()
+// Judge checks the target's condition or field on an object, unless its operator complains of it.
+func (t Target) Judge(live *unstructured.Unstructured, written Applied) Status {
+	if complaint := Complaint(live); complaint != "" {
+		return complains(complaint)
 	}
-	if stale(live.Object, "status", "observedGeneration") {
+	status := t.judgeCondition(live)
+	if t.Field != "" {
+		status = t.judgeField(live)
+	}
+	if caughtUp(live, written) {
+		return status
+	}
+	if status.State == Ready {
 		return pending("its controller has not seen generation %d", live.GetGeneration())
 	}
-	if t.Field != "" {
-		value, _, _ := unstructured.NestedFieldNoCopy(live.Object, strings.Split(t.Field, ".")...)
-		if value == nil || value == "" {
-			return pending("%s is not set", t.Field)
-		}
-		if text := fmt.Sprint(value); t.Value != "" && text != t.Value {
-			return pending("%s is %s, not %s", t.Field, text, t.Value)
-		}
-		return ready()
+	// A controller that fails may leave the generation behind, so what it says still counts.
+	return pending("%s; its controller has not finished with generation %d", status.Reason, live.GetGeneration())
+}
+
+func caughtUp(live *unstructured.Unstructured, written Applied) bool {
+	if live.GetUID() != written.UID {
+		written = Applied{}
 	}
-	status := pending("has no condition %s yet", t.Condition)
-	conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
-	// Some operators append to the list, so the last entry of a type counts.
-	for _, entry := range conditions {
-		condition, _ := entry.(map[string]any)
-		switch {
-		case condition["type"] != t.Condition:
-		case stale(condition, "observedGeneration"):
-			status = pending("condition %s is from before generation %d", t.Condition, live.GetGeneration())
-		case condition["status"] == "True":
-			status = ready()
-		default:
-			status = pending("condition %s is %v: %v", t.Condition, condition["status"], cmp.Or(condition["message"], condition["reason"], "no reason given"))
-		}
+	if ofRook(live) {
+		return rookHasSeen(live, written.Effective)
 	}
-	return status
+	observed, found, _ := unstructured.NestedInt64(live.Object, "status", "observedGeneration")
+	return !found || observed >= live.GetGeneration()
+}
+
+func (t Target) judgeField(live *unstructured.Unstructured) Status {
+	value, _, _ := unstructured.NestedFieldNoCopy(live.Object, strings.Split(t.Field, ".")...)
+	if value == nil || value == "" {
+		return pending("%s is not set", t.Field)
+	}
+	if text := fmt.Sprint(value); t.Value != "" && text != t.Value {
+		return pending("%s is %s, not %s", t.Field, text, t.Value)
+	}
+	return ready()
+}
+
+func (t Target) judgeCondition(live *unstructured.Unstructured) Status {
+	switch found := conditionOf(live, t.Condition); {
+	case found.Type == "":
+		return pending("has no condition %s yet", t.Condition)
+	case found.ObservedGeneration != nil && *found.ObservedGeneration < live.GetGeneration():
+		return pending("condition %s is from before generation %d", t.Condition, live.GetGeneration())
+	case found.Status != "True":
+		return pending("condition %s is %s: %s", t.Condition, found.Status, found.why())
+	}
+	return ready()
 }

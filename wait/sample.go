@@ -2,8 +2,10 @@ package wait
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -62,27 +64,53 @@ func minimal(schema map[string]any) any {
 	if choices, _ := schema["enum"].([]any); len(choices) > 0 {
 		return choices[0]
 	}
+	least := func(bound string) int {
+		number, _ := schema[bound].(int64)
+		return int(number)
+	}
 	switch schema["type"] {
 	case "object":
-		properties, _ := schema["properties"].(map[string]any)
-		required, _ := schema["required"].([]any)
-		value := map[string]any{}
-		for _, name := range slices.Sorted(maps.Keys(properties)) {
-			if property, _ := properties[name].(map[string]any); slices.Contains(required, any(name)) {
-				value[name] = minimal(property)
-			}
-		}
-		return value
+		return minimalObject(schema, least("minProperties"))
 	case "array":
 		items, _ := schema["items"].(map[string]any)
-		return []any{minimal(items)}
+		return slices.Repeat([]any{minimal(items)}, max(least("minItems"), 1))
 	case "string":
 		if schema["format"] == "byte" {
 			return "cHJvYmU="
 		}
-		return "probe"
+		pattern, _ := schema["pattern"].(string)
+		return matching(pattern, "probe"+strings.Repeat("x", max(least("minLength")-len("probe"), 0)))
 	case "boolean":
 		return false
 	}
-	return int64(1)
+	return int64(max(least("minimum"), 1))
+}
+
+func minimalObject(schema map[string]any, least int) map[string]any {
+	properties, _ := schema["properties"].(map[string]any)
+	required, _ := schema["required"].([]any)
+	value := map[string]any{}
+	var plain, nested []string
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		switch property, _ := properties[name].(map[string]any); {
+		case slices.Contains(required, any(name)):
+			value[name] = minimal(property)
+		case property["type"] == "object" || property["type"] == "array":
+			nested = append(nested, name)
+		default:
+			plain = append(plain, name)
+		}
+	}
+	// Of the optional ones, a plain value is the least likely to break some other rule.
+	for _, name := range slices.Concat(plain, nested) {
+		if property, _ := properties[name].(map[string]any); len(value) < least {
+			value[name] = minimal(property)
+		}
+	}
+	if entry, isMap := schema["additionalProperties"].(map[string]any); isMap {
+		for len(value) < least {
+			value[fmt.Sprint("probe", len(value))] = minimal(entry)
+		}
+	}
+	return value
 }

@@ -13,6 +13,9 @@ type Target struct {
 	// Field is a dotted path, such as status.phase, that must equal Value, or be set if Value is empty.
 	Field string `json:"field,omitempty"`
 	Value string `json:"value,omitempty"`
+	// Taint and Nodes are set by Untainted and Spread.
+	Taint string `json:"taint,omitempty"`
+	Nodes int    `json:"nodes,omitempty"`
 }
 
 // Service waits for a ready endpoint.
@@ -33,4 +36,12 @@ func Condition(resource, namespace, name, condition string) Target {
 // Field waits for a field's value.
 func Field(resource, namespace, name, field, value string) Target {
 	return Target{Resource: resource, Namespace: namespace, Name: name, Field: field, Value: value}
+}
+
+// Untainted waits until no reachable node has the taint.
+func Untainted(key string) Target { return Target{Resource: "nodes", Taint: key} }
+
+// Spread waits until pods with the label app are ready on that many nodes.
+func Spread(namespace, app string, nodes int) Target {
+	return Target{Resource: "pods", Namespace: namespace, Name: app, Nodes: nodes}
 }

@@ -6,7 +6,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/internal/cluster"
 )
@@ -70,17 +69,17 @@ func awaitedBy(ctx context.Context, view *cluster.View, pod *corev1.Pod) cluster
 // lastWords returns the stuck container's log or, if it never ran, the pod's latest warning.
 func lastWords(ctx context.Context, view *cluster.View, pod *corev1.Pod) []string {
 	if stuck := stuckContainer(pod); stuck != nil {
-		crashed := stuck.State.Waiting != nil && stuck.RestartCount > 0
+		crashed := stuck.State.Terminated == nil && stuck.RestartCount > 0
 		if log, err := view.LogTail(ctx, pod.Namespace, pod.Name, stuck.Name, tracedLines, crashed); err == nil && log != "" {
 			return strings.Split("| "+strings.ReplaceAll(log, "\n", "\n| "), "\n")
 		}
 	}
-	events, err := view.Core.CoreV1().Events(pod.Namespace).List(ctx, metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.uid=" + string(pod.UID)})
-	if err != nil || len(events.Items) == 0 {
+	events := warningsOf(ctx, view, pod)
+	if len(events) == 0 {
 		return nil
 	}
 	// A failed probe's event quotes its output.
-	warning, err := view.MaskOutput(ctx, pod.Namespace, pod.Name, events.Items[len(events.Items)-1].Message)
+	warning, err := view.MaskOutput(ctx, pod.Namespace, pod.Name, events[len(events)-1].Message)
 	if err != nil {
 		return nil
 	}

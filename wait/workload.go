@@ -84,3 +84,12 @@ func RolledOut(workload metav1.Object) Status {
 	}
 	return ready()
 }
+
+// holdsUpRollout reports whether an unready pod keeps its StatefulSet from ever replacing it. In order, the controller
+// waits for each pod to turn ready first, even for one whose revision has since been given up.
+func holdsUpRollout(owner metav1.Object, pod *corev1.Pod) bool {
+	set, isSet := owner.(*appsv1.StatefulSet)
+	return isSet && set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement &&
+		set.Status.ObservedGeneration == set.Generation &&
+		pod.Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.UpdateRevision
+}

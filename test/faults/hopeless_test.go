@@ -73,6 +73,7 @@ func failEarly(r rig) {
 		"denied-widget": {"{apiVersion: example.test/v1, kind: Widget, metadata: {name: w, annotations: {sandbox.stackctl/deny: too round}}}", "too round"},
 		"rate-limited":  {deployment("api", "sandbox.stackctl/run-for: 2s", running("example.test/rate-limited:1")), ""},
 		"slow-registry": {deployment("api", "", running("example.test/slow-registry:1")), ""},
+		"unmirrored":    {deployment("api", "", running("example.test/unmirrored:1")), ""},
 		"crash-loop":    {deployment("api", `sandbox.stackctl/crashes: "2"`, server), ""},
 	}
 	if !r.enforceHouseRules() {

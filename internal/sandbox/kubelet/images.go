@@ -14,7 +14,14 @@ import (
 	"github.com/stackctl/stackctl/internal/sandbox/world"
 )
 
-const pullRetry = time.Second
+// failedPulls is how often a pull that never succeeds is tried. A real kubelet does not stop.
+const failedPulls = 4
+
+// pullFailure is a state that a failing pull stays in for a time.
+type pullFailure struct {
+	*obstacle
+	lasts time.Duration
+}
 
 // imageReference is the grammar of container runtimes: [host[:port]/]path[:tag][@digest].
 var imageReference = sync.OnceValue(func() *regexp.Regexp {
@@ -26,9 +33,11 @@ var imageReference = sync.OnceValue(func() *regexp.Regexp {
 func (p *pod) pull(ctx context.Context, container *corev1.Container, status *corev1.ContainerStatus) error {
 	image, before := container.Image, status.State
 	failures, forever := pullFailures(image)
-	for _, failure := range failures {
-		if err := p.backOff(ctx, status, failure, pullRetry); err != nil {
-			return err
+	for attempt := 0; attempt == 0 || forever && attempt < failedPulls; attempt++ {
+		for _, failure := range failures {
+			if err := p.backOff(ctx, status, failure.obstacle, failure.lasts); err != nil {
+				return err
+			}
 		}
 	}
 	if forever {
@@ -52,24 +61,28 @@ func (p *pod) pull(ctx context.Context, container *corev1.Container, status *cor
 }
 
 // pullFailures are the states that a pull goes through, in the words of a kubelet with containerd.
-func pullFailures(image string) (states []*obstacle, forever bool) {
-	failed := func(code, cause string) []*obstacle {
+func pullFailures(image string) (states []pullFailure, forever bool) {
+	failed := func(code, cause string, backOff time.Duration) []pullFailure {
 		message := fmt.Sprintf("rpc error: code = %s desc = failed to pull and unpack image %[2]q: failed to resolve reference %[2]q: %s", code, image, cause)
-		return []*obstacle{
-			{"ErrImagePull", "Failed", message},
-			{"ImagePullBackOff", "Failed", fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", image, message)},
+		return []pullFailure{
+			{&obstacle{"ErrImagePull", "Failed", fmt.Sprintf("Failed to pull image %q: %s", image, message)}, backOff / 4},
+			{&obstacle{"ImagePullBackOff", "Failed", fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", image, message)}, backOff},
 		}
 	}
 	switch {
 	case !imageReference().MatchString(image):
 		message := fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: invalid reference format", image)
-		return []*obstacle{{"InvalidImageName", "InspectFailed", message}}, true
+		return []pullFailure{{&obstacle{"InvalidImageName", "InspectFailed", message}, time.Second}}, true
 	case strings.Contains(image, "missing"), strings.Contains(image, "does-not-exist"):
-		return failed("NotFound", image+": not found"), true
+		return failed("NotFound", image+": not found", 400*time.Millisecond), true
+	case strings.Contains(image, "unmirrored"):
+		// containerd reports a mirror's 404 rather than the registry's timeout.
+		return failed("NotFound", image+": not found", 4*time.Second), false
 	case strings.Contains(image, "rate-limited"):
-		return failed("Unknown", "429 Too Many Requests - Server message: toomanyrequests: You have reached your pull rate limit"), false
+		const cause = "429 Too Many Requests - Server message: toomanyrequests: You have reached your pull rate limit"
+		return failed("Unknown", cause, 1600*time.Millisecond), false
 	case strings.Contains(image, "slow-registry"):
-		return failed("DeadlineExceeded", "i/o timeout"), false
+		return failed("DeadlineExceeded", "i/o timeout", 1600*time.Millisecond), false
 	}
 	return nil, false
 }

@@ -1,0 +1,60 @@
+package wait
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/internal/cluster"
+)
+
+// pullsToBelieve is how often a registry must turn an image down. containerd reports a mirror's 404 rather than the
+// real registry's timeout, so one "not found" proves nothing. A kubelet's third pull comes after half a minute.
+const pullsToBelieve = 3
+
+func mentions(message string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) })
+}
+
+func turnedDown(message string) bool {
+	return mentions(message, "not found", "manifest unknown", "pull access denied", "401 unauthorized")
+}
+
+func pullFailed(waiting corev1.ContainerStateWaiting) bool {
+	return waiting.Reason == "ErrImagePull" || waiting.Reason == "ImagePullBackOff"
+}
+
+// hopeless tells a wrong image or a full disk from rate limits and timeouts, which pass.
+func hopeless(waiting corev1.ContainerStateWaiting) bool {
+	return waiting.Reason == "InvalidImageName" || waiting.Reason == "ErrImageNeverPull" ||
+		mentions(waiting.Message, "no space left on device") ||
+		pullFailed(waiting) && (turnedDown(waiting.Message) || mentions(waiting.Message, "no match for platform"))
+}
+
+// pullInDoubt reports whether the pod's hopeless state rests on a registry's answer that the next pull may overturn.
+func pullInDoubt(ctx context.Context, view *cluster.View, pod *corev1.Pod) bool {
+	stuck := stuckContainer(pod)
+	if waiting := *stuck.State.Waiting; !pullFailed(waiting) || !turnedDown(waiting.Message) {
+		return false
+	}
+	image, pulls := containerNamed(pod.Spec, stuck.Name).Image, int32(0)
+	for _, event := range warningsOf(ctx, view, pod) {
+		if strings.HasPrefix(event.Message, `Failed to pull image "`+image) && turnedDown(event.Message) {
+			pulls += max(event.Count, 1)
+		}
+	}
+	return pulls < pullsToBelieve
+}
+
+// warningsOf only adds to what a pod's status says, so being unable to look is not an error.
+func warningsOf(ctx context.Context, view *cluster.View, pod *corev1.Pod) []corev1.Event {
+	own := metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.uid=" + string(pod.UID)}
+	events, err := view.Core.CoreV1().Events(pod.Namespace).List(ctx, own)
+	if err != nil {
+		return nil
+	}
+	return events.Items
+}
