@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/stackctl/stackctl/internal/sandbox/operators"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
 )
 
@@ -19,10 +20,10 @@ func (n *Network) Broken(fault servers.Fault) bool {
 	})
 }
 
-// Output is what a command in a pod prints. Only Python's connection to an address and port prints anything.
+// Output is what a command in a pod prints. Python's connection to an address and port is answered here.
 func (n *Network) Output(pod *corev1.Pod, command []string) string {
 	if len(command) < 3 || command[0] != "python3" || !strings.Contains(command[len(command)-3], "connect_ex") {
-		return ""
+		return operators.Output(n.world, pod, command)
 	}
 	if pod.Spec.HostNetwork && n.cloud.Answers(command[len(command)-2], command[len(command)-1]) {
 		return "connected\n"

@@ -47,10 +47,6 @@ func reactions() []reaction {
 		{secretgen, "passwords.v1alpha1.secretgen.k14s.io", "", password},
 		{secretgen, "sshkeys.v1alpha1.secretgen.k14s.io", "", sshKey},
 		{secretgen, "secrettemplates.v1alpha1.secretgen.carvel.dev", "", secretTemplate},
-		{rookOperator, cephClusters, "cephcluster.ceph.rook.io", cephCluster},
-		{rookOperator, "cephblockpools.v1.ceph.rook.io", "cephblockpool.ceph.rook.io", onCeph(cephPool)},
-		{rookOperator, "cephclients.v1.ceph.rook.io", "cephclient.ceph.rook.io", onCeph(cephClient)},
-		{rookOperator, "cephobjectstores.v1.ceph.rook.io", "cephobjectstore.ceph.rook.io", onCeph(cephObjectStore)},
 		{prometheusOperator, "prometheuses.v1.monitoring.coreos.com", "", monitoringServer},
 		{prometheusOperator, "alertmanagers.v1.monitoring.coreos.com", "", monitoringServer},
 	}
@@ -61,6 +57,7 @@ func Start(w *world.World) {
 	for _, r := range reactions() {
 		r.start(w)
 	}
+	startRook(w)
 	startORC(w)
 	startIngressShim(w)
 	startCAInjection(w)

@@ -10,15 +10,17 @@ import (
 )
 
 func percona(s *subject) (fields, error) {
-	state := func(name, message string) fields {
-		return s.observed(fields{"state": name, "conditions": []any{s.condition(name, true, "", message)}})
+	state := func(name string) fields {
+		return s.observed(fields{"state": name, "message": nil, "conditions": []any{s.condition(name, true, "", "")}})
 	}
 	for _, part := range []struct {
 		name, flag string
 		safe       int32
 	}{{"pxc", "pxcSize", 3}, {"haproxy", "proxySize", 2}} {
 		if s.count("spec."+part.name+".size", part.safe) < part.safe && !s.flag("spec.allowUnsafeConfigurations") && !s.flag("spec.unsafeFlags."+part.flag) {
-			return state("error", "check safe defaults: the size of "+part.name+" is unsafe. Set spec.unsafeFlags."+part.flag+" to true to disable this check"), nil
+			// A pass that fails leaves observedGeneration behind.
+			message := "wrong PXC options: check safe defaults: the size of " + part.name + " is unsafe. Set spec.unsafeFlags." + part.flag + " to true to disable this check"
+			return fields{"state": "error", "message": []any{"Error: " + message}, "conditions": []any{s.condition("error", true, "ErrorReconcile", message)}}, nil
 		}
 	}
 	if err := errors.Join(s.keepPerconaUsers(), s.keepPerconaCopy(), s.keepPerconaTLS()); err != nil {
@@ -26,9 +28,9 @@ func percona(s *subject) (fields, error) {
 	}
 	database, databaseReady, databaseErr := s.runPercona("pxc", "unready", portProbe(3306, 15, 30))
 	proxy, proxyReady, proxyErr := s.runPercona("haproxy", "replicas", portProbe(3306, 15, 5))
-	status := state("initializing", "")
+	status := state("initializing")
 	if databaseReady && proxyReady {
-		status = state("ready", "")
+		status = state("ready")
 	}
 	status["pxc"], status["haproxy"], status["host"] = database, proxy, s.GetName()+"-haproxy."+s.GetNamespace()
 	return status, errors.Join(databaseErr, proxyErr)

@@ -72,6 +72,9 @@ func volumeFor(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClas
 			PersistentVolumeSource:        corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "sandbox.stackctl", VolumeHandle: name}},
 		},
 	}
+	if class.Provisioner == "rbd.csi.ceph.com" {
+		volume.Spec.CSI.Driver, volume.Spec.CSI.VolumeAttributes = class.Provisioner, class.Parameters
+	}
 	if node := claim.Annotations[selectedNode]; node != "" {
 		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
 			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},

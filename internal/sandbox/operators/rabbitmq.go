@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	quantity "k8s.io/apimachinery/pkg/api/resource"
@@ -37,6 +38,14 @@ func rabbitMQ(s *subject) (fields, error) {
 		return nil, err
 	}
 
+	if s.shrinksClaims() {
+		// A pass that fails leaves observedGeneration and the other conditions as they were.
+		others := slices.DeleteFunc(decode[[]any](s.Unstructured, "status.conditions"), func(condition any) bool {
+			return condition.(fields)["type"] == "ReconcileSuccess"
+		})
+		refusal := s.condition("ReconcileSuccess", false, "FailedReconcilePVC", "shrinking persistent volumes is not supported")
+		return fields{"conditions": append(others, refusal)}, nil
+	}
 	pod := s.podAt("spec", "rabbitmq", cmp.Or(s.text("spec.image"), "rabbitmq:management"))
 	pod.Volumes = []corev1.Volume{secretVolume(user)}
 	pod.Containers[0].ReadinessProbe = portProbe(5672, 10, 10)
@@ -81,4 +90,10 @@ func (s *subject) rabbitMQClaims() []corev1.PersistentVolumeClaim {
 		StorageClassName: decode[*string](s.Unstructured, "spec.persistence.storageClassName"),
 		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
 	})
+}
+
+func (s *subject) shrinksClaims() bool {
+	set, wanted := s.world.StatefulSets.Get(s.view, s.GetNamespace(), s.GetName()+"-server"), s.rabbitMQClaims()
+	return set != nil && len(set.Spec.VolumeClaimTemplates) > 0 && len(wanted) > 0 &&
+		wanted[0].Spec.Resources.Requests.Storage().Cmp(*set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage()) < 0
 }

@@ -5,6 +5,9 @@ metadata:
   annotations:
     storageclass.kubernetes.io/is-default-class: "true"
 provisioner: rbd.csi.ceph.com
+parameters:
+  clusterID: {{ quote .Values.storageClass.clusterID }}
+  pool: {{ quote .Values.storageClass.pool }}
 volumeBindingMode: Immediate
 ---
 apiVersion: v1
