@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 )
 
 // Storage says where images, volumes and claims live. Once loaded, exactly one
@@ -24,7 +26,11 @@ type Storage struct {
 // LoopDevice is the stable name of the loop file's device.
 const LoopDevice = "/dev/loop77"
 
-const defaultLoopFileGiB = 50
+const (
+	defaultLoopFileGiB = 50
+	// leastOSDGiB is the smallest device that ceph-volume accepts.
+	leastOSDGiB = 5
+)
 
 // RookCeph is a Ceph cluster that Rook runs on the listed devices.
 type RookCeph struct {
@@ -99,6 +105,10 @@ func (s *Stack) validateStorage(p *problems) {
 	switch storage := s.Storage; {
 	case storage.Ceph != nil:
 		storage.Ceph.validate(p, len(s.Nodes) > 0)
+		runs := ptr.Deref(s.Stages["ceph"].Enabled, s.Profile != ProfileNone)
+		if size := storage.Ceph.LoopFileGiB; runs && size > 0 && size < leastOSDGiB {
+			p.add("storage.ceph.loopFileGiB", "Ceph takes no device under %d GiB", leastOSDGiB)
+		}
 	case storage.ExistingCeph != nil:
 		storage.ExistingCeph.validate(p)
 	case !storage.None:

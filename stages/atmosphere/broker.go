@@ -92,7 +92,7 @@ func enableFeatureFlags(ctx context.Context, env *spec.Env, name, image string) 
 	if slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Image == image }) {
 		return nil
 	}
-	if !podReady(pod) {
+	if !wait.PodReady(pod) {
 		// Refusing here would leave no way back from an image that does not start.
 		env.Notice("pod " + name + " is not ready, so its image changes without its feature flags being enabled")
 		return nil
@@ -102,10 +102,4 @@ func enableFeatureFlags(ctx context.Context, env *spec.Env, name, image string) 
 		return fmt.Errorf("enable the feature flags of pod %s: %w", name, err)
 	}
 	return nil
-}
-
-func podReady(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
 }

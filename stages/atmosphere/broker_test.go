@@ -14,6 +14,7 @@ import (
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/wait"
 )
 
 func TestFeatureFlagsAreEnabledOnlyBeforeARunningBrokersImageChanges(t *testing.T) {
@@ -43,7 +44,7 @@ func TestFeatureFlagsAreEnabledOnlyBeforeARunningBrokersImageChanges(t *testing.
 	}
 	must(poll.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 		pod, err := pods.Get(ctx, "running", metav1.GetOptions{})
-		return err == nil && podReady(pod), err
+		return err == nil && wait.PodReady(pod), err
 	}))
 
 	var said string

@@ -100,8 +100,13 @@ func (c *catalogue) ownCephStep() spec.Step {
 	step.Patches = holdingData("CephCluster") // the monitors' keys are deleted with it
 	step.Wait = []wait.Target{
 		wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Ready"),
+		// The phase stays Ready when Ceph stops answering.
+		wait.Condition(cephClusters, openStackNamespace, cephCluster, "Ready"),
 		// Rook calls a cluster ready even if it skipped every device because it held data.
 		wait.Field(cephClusters, openStackNamespace, cephCluster, "status.ceph.capacity.bytesTotal", ""),
+	}
+	if c.ha() { // a pool with a copy on each of three hosts serves once it has two
+		step.Wait = append(step.Wait, wait.Spread(openStackNamespace, "rook-ceph-osd", 2))
 	}
 	return step
 }
@@ -109,7 +114,11 @@ func (c *catalogue) ownCephStep() spec.Step {
 // existingCephStep connects Rook to the cluster, for the gateway and the pool behind claims.
 func (c *catalogue) existingCephStep() spec.Step {
 	step := c.cephReleaseStep([]string{"ceph-existing"})
-	step.Wait = []wait.Target{wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Connected")}
+	step.Patches = holdingData("CephCluster") // Rook never lets it go before the pool and the object store, which stay
+	step.Wait = []wait.Target{
+		wait.Field(cephClusters, openStackNamespace, cephCluster, "status.phase", "Connected"),
+		wait.Condition(cephClusters, openStackNamespace, cephCluster, "Connected"),
+	}
 	return step
 }
 
@@ -155,10 +164,13 @@ func readRookIdentity(ctx context.Context, env *spec.Env) (map[string]string, er
 	return map[string]string{"fsid": fsid, "monitors": strings.Join(monitors, ",")}, nil
 }
 
-// holdingData marks the objects of a kind whose deletion destroys data, so that only --delete-data removes them.
-func holdingData(kind string) []config.Patch {
-	return []config.Patch{{
-		Target: &config.PatchTarget{Kind: kind},
-		Patch:  "{kind: " + kind + ", metadata: {name: any, annotations: {helm.sh/resource-policy: keep}}}",
-	}}
+// holdingData marks the objects of kinds whose deletion destroys data, so that only --delete-data removes them.
+func holdingData(kinds ...string) (patches []config.Patch) {
+	for _, kind := range kinds {
+		patches = append(patches, config.Patch{
+			Target: &config.PatchTarget{Kind: kind},
+			Patch:  "{kind: " + kind + ", metadata: {name: any, annotations: {helm.sh/resource-policy: keep}}}",
+		})
+	}
+	return patches
 }

@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/wait"
 )
 
 func (c *catalogue) ciliumStage() spec.Stage {
@@ -33,6 +35,8 @@ func (c *catalogue) ciliumStage() spec.Stage {
 		}, err
 	})
 	chart.Chart.Source, chart.Chart.Dir = source.Kubernetes, "roles/cilium/files/chart"
+	// Other controllers lift these a while after the agent is ready. Until then a DaemonSet wants no pod, and looks ready.
+	chart.Wait = []wait.Target{wait.Untainted(corev1.TaintNodeNotReady), wait.Untainted("node.cilium.io/agent-not-ready")}
 	return spec.Stage{Name: "cilium", Summary: "Pod network", Estimate: 40 * time.Second, Steps: []spec.Step{chart}}
 }
 

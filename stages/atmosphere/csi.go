@@ -2,11 +2,14 @@ package atmosphere
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/rook"
 	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -30,16 +33,15 @@ func (c *catalogue) csiStage() spec.Stage {
 
 func (c *catalogue) rbdSteps() []spec.Step {
 	const clientSecret, access = "rook-ceph-client-" + rbdClaims, "profile rbd pool=" + rbdClaims
-	poolSpec := c.cephPool()
-	if c.cfg.Storage.ExistingCeph != nil {
-		delete(poolSpec, "failureDomain") // Rook would move a pool that is already there to a new CRUSH rule
-	}
-	pool := fixedStep("pool", openStackNamespace,
-		object("ceph.rook.io/v1", "CephBlockPool", openStackNamespace, rbdClaims, valueAt("spec", poolSpec)),
-		object("ceph.rook.io/v1", "CephClient", openStackNamespace, rbdClaims,
-			valueAt("spec.caps", config.Values{"mon": "profile rbd", "mgr": access, "osd": access})),
-	)
-	pool.Patches = holdingData("CephBlockPool")
+	pool := openStackObjects("pool", func(env *spec.Env) ([]*unstructured.Unstructured, error) {
+		return []*unstructured.Unstructured{
+			object("ceph.rook.io/v1", "CephBlockPool", openStackNamespace, rbdClaims, valueAt("spec", c.claimsPool(env))),
+			object("ceph.rook.io/v1", "CephClient", openStackNamespace, rbdClaims,
+				valueAt("spec.caps", config.Values{"mon": "profile rbd", "mgr": access, "osd": access})),
+		}, nil
+	})
+	// A user that is made again gets another key, and mapped volumes hold the old one.
+	pool.Patches = holdingData("CephBlockPool", "CephClient")
 	for _, resource := range []string{"cephblockpools.ceph.rook.io", "cephclients.ceph.rook.io"} {
 		pool.Wait = append(pool.Wait, wait.Field(resource, openStackNamespace, rbdClaims, "status.phase", "Ready"))
 	}
@@ -66,5 +68,35 @@ func (c *catalogue) rbdSteps() []spec.Step {
 			valueAt("nodeplugin.plugin.image", c.repositoryImage("csi_rbd_plugin")),
 		}, err
 	})
+	if existing := c.cfg.Storage.ExistingCeph; existing != nil {
+		return []spec.Step{poolSizeStep(existing.FSID), pool, user, driver}
+	}
 	return []spec.Step{pool, user, driver}
+}
+
+// claimsPool leaves a pool that an existing Ceph has already as it is. Rook would resize it, and move it to a new CRUSH rule.
+func (c *catalogue) claimsPool(env *spec.Env) config.Values {
+	pool := c.cephPool()
+	if c.cfg.Storage.ExistingCeph == nil {
+		return pool
+	}
+	if size, _ := strconv.ParseInt(env.Output("csi", "pool-size"), 10, 64); size > 0 {
+		pool["replicated"] = config.Values{"size": size}
+	}
+	delete(pool, "failureDomain")
+	return pool
+}
+
+func poolSizeStep(fsid string) spec.Step {
+	return spec.Step{Name: "pool-size", Action: &spec.Action{
+		Summary: "ask Ceph for the size of pool " + rbdClaims,
+		Inputs:  func(*spec.Env) []string { return []string{fsid} },
+		Run: func(ctx context.Context, env *spec.Env) error {
+			size, err := rook.PoolSize(ctx, env.Cluster, openStackNamespace, rbdClaims)
+			if err == nil {
+				env.Publish("pool-size", strconv.FormatInt(size, 10))
+			}
+			return err
+		},
+	}}
 }

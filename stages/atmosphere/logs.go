@@ -18,6 +18,8 @@ func (c *catalogue) lokiStage() spec.Stage {
 			valueAt("memcached.image", c.repositoryImage("memcached")),
 			valueAt("memcachedExporter.image", c.repositoryImage("prometheus_memcached_exporter")),
 			c.claimClass("singleBinary.persistence.storageClass"),
+			// Its pods shun each other, so on one node the old one must go first.
+			valuesIf(!c.ha(), valueAt("gateway.deploymentStrategy.rollingUpdate", config.Values{"maxSurge": int64(0), "maxUnavailable": int64(1)})),
 			// The chart's caches would reserve 11 GB of a single node.
 			valuesIf(!c.ha(), valueAt("chunksCache.allocatedMemory", int64(256))),
 			valuesIf(!c.ha(), valueAt("resultsCache.allocatedMemory", int64(128))),

@@ -15,6 +15,7 @@ const gatewayService = "rook-ceph-rgw-" + cephCluster
 
 func (c *catalogue) objectStore() spec.Stage {
 	gateway := openStackObjects("gateway", c.gatewayObjects)
+	gateway.Patches = holdingData("CephObjectStore") // Rook never lets one go that has a bucket
 	gateway.Wait = []wait.Target{
 		wait.Field("cephobjectstores.ceph.rook.io", openStackNamespace, cephCluster, "status.phase", "Ready"),
 		wait.Service(openStackNamespace, gatewayService),

@@ -21,6 +21,9 @@ func (c *catalogue) perconaStage() spec.Stage {
 	// The operator appends to its conditions, so an old "ready" outlives the state that it described.
 	cluster.Wait = []wait.Target{
 		wait.Field("perconaxtradbclusters.pxc.percona.com", openStackNamespace, perconaCluster, "status.state", "ready"),
+		// It says so at the new generation even before the StatefulSets' controller has begun a rollout.
+		wait.Exists("statefulsets.apps", openStackNamespace, perconaCluster+"-pxc"),
+		wait.Exists("statefulsets.apps", openStackNamespace, perconaCluster+"-haproxy"),
 	}
 	c.guardData(&cluster, perconaServer())
 	return spec.Stage{
