@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/internal/rook"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 )
@@ -122,6 +123,13 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 	if err := e.checkFinalizers(ctx, all); err != nil {
 		return err
 	}
+	var refs []cluster.Ref
+	for _, entry := range all {
+		refs = append(refs, entry.Ref)
+	}
+	if err := rook.CheckDeletion(ctx, e.client, refs); err != nil {
+		return err
+	}
 	return e.noteKeys(ctx, removal, keys.Without(all))
 }
 
@@ -147,7 +155,10 @@ func (e *Engine) doomed(ctx context.Context, record stageRecord, removal *Remova
 		shared := func(other manifests.Entry) bool {
 			return sameObject(entry.Ref)(other) || entry.Is("Namespace") && other.Namespace == entry.Name
 		}
-		return (deleteData || !isData(entry) && !charts.AsksToBeKept(live.GetAnnotations())) && e.records.ownerOf(shared, record.Name, "") == ""
+		// An operator that has taken an object over lets it go only with its owner, as Rook does its list of monitors.
+		takenOver := metav1.GetControllerOf(live) != nil && len(live.GetFinalizers()) > 0
+		stays := isData(entry) || charts.AsksToBeKept(live.GetAnnotations()) || takenOver
+		return (deleteData || !stays) && e.records.ownerOf(shared, record.Name, "") == ""
 	})
 	if err != nil {
 		return nil, err
