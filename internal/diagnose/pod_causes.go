@@ -77,15 +77,16 @@ func (e *Evidence) died(pod Pod, container corev1.ContainerStatus) []Cause {
 	return []Cause{cause}
 }
 
-// errorLine is the line near a log's end that says what went wrong. A shell's trace does not: it goes on to the exit trap.
+// errorLine is the line near a log's end that says what went wrong.
+// A shell's trace does not: it goes on to the exit trap.
 func errorLine(log string) string {
 	const near = 20
 	said := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool {
 		return strings.HasPrefix(line, "+") && strings.HasPrefix(strings.TrimLeft(line, "+"), " ")
 	})
 	end := strings.Join(said[max(0, len(said)-near):], "\n")
-	return cmp.Or(lastLineWith(end, "error", "exception", "fatal", "panic:", "fail", "cannot", "can't", "could not", "unable",
-		"not found", "no such", "unknown", "invalid", "denied", "refused", "timed out"),
+	return cmp.Or(lastLineWith(end, "error", "exception", "fatal", "panic:", "fail", "cannot", "can't",
+		"could not", "unable", "not found", "no such", "unknown", "invalid", "denied", "refused", "timed out"),
 		lastLineWith(end, ""), lastLineWith(log, ""))
 }
 

@@ -1,4 +1,5 @@
-# Ends Nova's guests, which outlive their pods by design, and deletes them. It prints each folder that it could not empty.
+# Ends Nova's guests, which outlive their pods by design, and deletes them.
+# It prints each folder that it could not empty.
 # The caller defines wipe, and sets $folders and, in tests, $root.
 
 # libvirtd goes first, so that it starts nothing again.

@@ -32,12 +32,15 @@ func (s *survey) othersFolders() []string {
 }
 
 func (s *survey) ownFolders(among []string) []string {
-	return slices.DeleteFunc(slices.Clone(among), func(folder string) bool { return slices.Contains(s.othersFolders(), folder) })
+	return slices.DeleteFunc(slices.Clone(among), func(folder string) bool {
+		return slices.Contains(s.othersFolders(), folder)
+	})
 }
 
 // endGuests must follow the end of the pods, or Nova would start the guests again.
 func (m *machine) endGuests(root string) change {
-	script := fmt.Sprintf("%sroot='%s' folders='%s'\n%s", wipeFunction, root, strings.Join(m.ownFolders(guestFolders()), " "), endGuestsScript)
+	script := fmt.Sprintf("%sroot='%s' folders='%s'\n%s",
+		wipeFunction, root, strings.Join(m.ownFolders(guestFolders()), " "), endGuestsScript)
 	return change{"end the guests and delete their disks", func(ctx context.Context, env *spec.Env, sh shell.Shell) error {
 		left, err := sh.Run(ctx, script, nil)
 		for _, folder := range strings.Fields(left) {

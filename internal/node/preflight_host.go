@@ -54,8 +54,9 @@ func (list *findings) checkMembership(m, seed *machine) {
 	case m == seed || m.hashes[caFile] != seed.hashes[caFile]:
 		list.add(fatal, "it belongs to a cluster that %s is no controller of: list that cluster's controllers in nodes, or reset the node", seed.Name)
 	case !m.joined() && m.has(etcdData):
-		list.add(fatal, "its join stopped after etcd had started, and stackctl never resets etcd: run \"sudo %s/kubeadm reset\" there, "+
-			"check with \"etcdctl member list\" in another controller's etcd pod that it has left, and run up again", binDir)
+		list.add(fatal, "its join stopped after etcd had started, and stackctl never resets etcd: "+
+			"run \"sudo %s/kubeadm reset\" there, check with \"etcdctl member list\" "+
+			"in another controller's etcd pod that it has left, and run up again", binDir)
 	}
 }
 

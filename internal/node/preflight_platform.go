@@ -14,7 +14,7 @@ func (list *findings) checkProcessor(m *machine) {
 		list.add(fatal, "its architecture is %s, not amd64 or arm64", m.arch)
 	case m.cfg.Profile == config.ProfileNone:
 	case m.arch == "arm64":
-		list.add("cpu", "it is arm64, and the cloud's container images, guest images and Nova's settings are chosen for amd64")
+		list.add("cpu", "it is arm64, and the cloud's images and Nova's settings are chosen for amd64")
 	default:
 		// x86-64-v2, which all that is built on Enterprise Linux 9 needs.
 		lacking := slices.DeleteFunc([]string{"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},

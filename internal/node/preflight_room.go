@@ -52,7 +52,8 @@ func (list *findings) checkSize(m *machine, workload Workload) {
 	margin := m.diskSize * 15 / 100
 	if m.freeDisk < disk+reserved+margin {
 		list.add("capacity", "node %s: /var/lib has %s free; images and logs take about %s, and Ceph's loop file %s, "+
-			"and the kubelet keeps 15%% of the disk free, %s", m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved), inGiB(margin))
+			"and the kubelet keeps 15%% of the disk free, %s",
+			m.Name, inGiB(m.freeDisk), inGiB(disk), inGiB(reserved), inGiB(margin))
 	}
 }
 

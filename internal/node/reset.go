@@ -46,14 +46,16 @@ func (f *fleet) reset(controllers bool) func(*machine) []change {
 		}
 		vip := shellescape.Quote(m.record["kubernetes.vip"])
 		return []change{
-			scripted("reset Kubernetes and delete its data", lockKubeadm+wipeFunction+"socket="+criSocket+" vip="+vip+"\n"+resetScript),
+			scripted("reset Kubernetes and delete its data",
+				lockKubeadm+wipeFunction+"socket="+criSocket+" vip="+vip+"\n"+resetScript),
 			m.endGuests(""),
 			// The record goes last, so that a reset that was stopped is done again.
 			{"forget the cluster", func(ctx context.Context, env *spec.Env, sh shell.Shell) error {
 				if _, err := sh.Run(ctx, "rm -f "+joinedMarker+" "+recordFile, nil); err != nil {
 					return err
 				}
-				env.Notice(m.Name + " keeps its packages and the contents of its disks; a reboot clears its firewall rules and bridges")
+				env.Notice(m.Name + " keeps its packages and the contents of its disks; " +
+					"a reboot clears its firewall rules and bridges")
 				return nil
 			}},
 		}

@@ -65,7 +65,8 @@ func (m *machine) takeSurvey(ctx context.Context) (survey, error) {
 	paths := append(signsOfKubernetes(), systemdMarker, joinedMarker, stateDir, loopFile)
 	script := fmt.Sprintf("state=%s sysctls='%s' paths='%s' folders='%s' modules='%s'\n%s",
 		stateDir, strings.Join(slices.Sorted(maps.Keys(sysctls())), " "), strings.Join(paths, " "),
-		strings.Join(guestFolders(), " "), strings.Join(slices.Concat(baseModules(), switchModules(), []string{cephModule}), " "), surveyScript)
+		strings.Join(guestFolders(), " "),
+		strings.Join(slices.Concat(baseModules(), switchModules(), []string{cephModule}), " "), surveyScript)
 	before := time.Now()
 	output, err := m.run(ctx, script)
 	if err != nil {

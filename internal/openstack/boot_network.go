@@ -157,7 +157,8 @@ func (c *Cloud) Float(ctx context.Context, guest Guest) (netip.Addr, error) {
 	if i < 0 {
 		return netip.Addr{}, errors.New("the server has no IPv4 address")
 	}
-	id, err := convergeWhole(ctx, c, listed(c.neutron("floatingips", "floatingip"), TrialName, c.trialFilter("description"),
+	id, err := convergeWhole(ctx, c, listed(c.neutron("floatingips", "floatingip"), TrialName,
+		c.trialFilter("description"),
 		floatingIP{Description: TrialName, NetworkID: guest.externalID, PortID: guest.portID, Fixed: guest.Addresses[i]}))
 	if err != nil {
 		return netip.Addr{}, err

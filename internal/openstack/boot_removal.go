@@ -25,7 +25,8 @@ func (c *Cloud) RemoveTrial(ctx context.Context) error {
 }
 
 // removeAll deletes the trial's things of one kind. prepare, if set, runs before each deletion.
-func (c *Cloud) removeAll(ctx context.Context, k kind, field string, prepare func(context.Context, string) error) error {
+func (c *Cloud) removeAll(ctx context.Context, k kind, field string,
+	prepare func(context.Context, string) error) error {
 	type named struct {
 		ref
 		Name        string `json:"name"`

@@ -89,7 +89,8 @@ func write[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, met
 }
 
 // act sends a body that is not wrapped.
-func act[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, body Body) (T, error) {
+func act[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string,
+	body Body) (T, error) {
 	return exchange[T](ctx, api, method, path, key, &gophercloud.RequestOpts{JSONBody: body})
 }
 

@@ -19,7 +19,8 @@ var (
 	// label is a longer one, which counts as a name only under a plain key.
 	label    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]{1,63}$`) })
 	plainKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(name|user|namespace|host|port|domain|region|interface|auth_url|type|provider|database|\.crt)$`)
+		return regexp.MustCompile(
+			`(?i)(name|user|namespace|host|port|domain|region|interface|auth_url|type|provider|database|\.crt)$`)
 	})
 )
 

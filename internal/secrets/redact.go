@@ -90,7 +90,7 @@ func (r *Redactor) Redact(text string) string {
 	return urlPassword().ReplaceAllString(text, "${1}"+Mask+"@")
 }
 
-// RedactValue returns a copy of decoded JSON with each key and scalar masked by itself, so that no mask breaks the syntax.
+// RedactValue returns a copy of decoded JSON with each key and scalar masked by itself, to keep the syntax.
 func (r *Redactor) RedactValue(value any) any {
 	switch value := value.(type) {
 	case map[string]any:

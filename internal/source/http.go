@@ -15,7 +15,7 @@ const stallTimeout = time.Minute
 
 var errStalled = errors.New("the server sent nothing")
 
-// Get hands the body at address to use, with its length or -1. After a passing failure it does so again, from the start.
+// Get hands the body at address to use, with its length or -1. After a passing failure it starts again.
 func Get(ctx context.Context, address string, use func(body io.Reader, length int64) error) error {
 	return retried(ctx, func() error { return get(ctx, address, use) })
 }

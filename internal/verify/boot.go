@@ -78,7 +78,8 @@ func (t *trial) network(ctx context.Context, client *cluster.Client) []Check {
 }
 
 // await repeats a look until it passes.
-func (t *trial) await(ctx context.Context, limit time.Duration, subject string, look func(context.Context) error) error {
+func (t *trial) await(ctx context.Context, limit time.Duration, subject string,
+	look func(context.Context) error) error {
 	return t.within(ctx, limit, func(ctx context.Context) error {
 		return ensure.Retry(ctx, t.Progress, subject, func() error {
 			err := look(ctx)
@@ -109,11 +110,12 @@ func (t *trial) hasAddress(ctx context.Context) error {
 
 // showsAddress looks for an address in any client's words, but not as one that was only offered or asked for.
 func showsAddress(console string, addresses []netip.Addr) bool {
+	parts := func(r rune) bool { return !strings.ContainsRune("0123456789abcdef.:", r) }
 	for line := range strings.Lines(strings.ToLower(console)) {
 		if strings.Contains(line, "offer") || strings.Contains(line, "select") || strings.Contains(line, "request") {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !strings.ContainsRune("0123456789abcdef.:", r) }) {
+		for word := range strings.FieldsFuncSeq(line, parts) {
 			for _, address := range addresses {
 				if strings.TrimRight(word, ".:") == address.String() {
 					return true

@@ -34,11 +34,14 @@ type caller struct {
 }
 
 func newCaller(ctx context.Context, client *cluster.Client, address netip.Addr) (*caller, error) {
-	list, err := client.Core.CoreV1().Pods(openstack.Namespace).List(ctx, metav1.ListOptions{LabelSelector: "application=neutron"})
+	neutron := metav1.ListOptions{LabelSelector: "application=neutron"}
+	list, err := client.Core.CoreV1().Pods(openstack.Namespace).List(ctx, neutron)
 	if err != nil {
 		return nil, fmt.Errorf("list Neutron's pods: %w", err)
 	}
-	pods := ensure.Keep(list.Items, func(pod corev1.Pod) bool { return pod.Spec.HostNetwork && runningContainer(pod) != "" })
+	pods := ensure.Keep(list.Items, func(pod corev1.Pod) bool {
+		return pod.Spec.HostNetwork && runningContainer(pod) != ""
+	})
 	// Where a node is the external network's gateway, no other has a route to it.
 	isGateway := func(pod corev1.Pod) bool { return pod.Labels["component"] == "external-gateway" }
 	if slices.ContainsFunc(pods, isGateway) {

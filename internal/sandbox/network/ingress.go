@@ -33,7 +33,8 @@ func (n *Network) serveIngress(ctx context.Context, pod *corev1.Pod, conn net.Co
 			return
 		}
 		for _, path := range rule.Paths {
-			if service := path.Backend.Service; service != nil && len(n.world.ReadyEndpoints(nil, ingress.Namespace, service.Name)) > 0 {
+			service := path.Backend.Service
+			if service != nil && len(n.world.ReadyEndpoints(nil, ingress.Namespace, service.Name)) > 0 {
 				servePlain(w, r)
 				return
 			}
@@ -43,7 +44,8 @@ func (n *Network) serveIngress(ctx context.Context, pod *corev1.Pod, conn net.Co
 }
 
 // ingressOf returns the Ingress of the controller's class that has a host, or nil.
-func (n *Network) ingressOf(ctx context.Context, host string) (*networkingv1.Ingress, *networkingv1.HTTPIngressRuleValue) {
+func (n *Network) ingressOf(ctx context.Context,
+	host string) (*networkingv1.Ingress, *networkingv1.HTTPIngressRuleValue) {
 	all, err := n.world.Core.NetworkingV1().Ingresses("").List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, nil
@@ -68,7 +70,8 @@ func (n *Network) ingressCertificate(ctx context.Context, host string) (*tls.Cer
 			}
 		}
 	}
-	pair, err := pki.Issue(pki.Subject{CommonName: "Kubernetes Ingress Controller Fake Certificate", Hosts: []string{"ingress.local"}}, nil)
+	fake := pki.Subject{CommonName: "Kubernetes Ingress Controller Fake Certificate", Hosts: []string{"ingress.local"}}
+	pair, err := pki.Issue(fake, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,9 @@ func (o *OpenStack) changeInterface(at string, body item) reply {
 		return failure(http.StatusNotFound, "The router or the subnet could not be found.")
 	}
 	if path.Base(at) == "add_router_interface" {
-		port := o.addPort(item{"network_id": subnet["network_id"], "device_id": router["id"], "device_owner": routerInterface})
+		port := o.addPort(item{
+			"network_id": subnet["network_id"], "device_id": router["id"], "device_owner": routerInterface,
+		})
 		return reply{http.StatusOK, item{"port_id": port["id"]}}
 	}
 	for _, port := range o.neutronList("ports", "device_id", text(router, "id")) {
@@ -94,7 +96,8 @@ func (o *OpenStack) release(key, id string) (inUse bool) {
 		}
 	}
 	o.removePorts(id)
-	for collection, owner := range map[string]string{"subnets": "network_id", "security-group-rules": "security_group_id"} {
+	parts := map[string]string{"subnets": "network_id", "security-group-rules": "security_group_id"}
+	for collection, owner := range parts {
 		for _, part := range o.neutronList(collection, owner, id) {
 			o.remove(neutron + "/" + collection + "/" + text(part, "id"))
 		}

@@ -45,14 +45,15 @@ func objects(object item, key string) (found []item) {
 // failDeletion does as Nova when Neutron will not delete a port: it accepts the request, and the server stays.
 func failDeletion(server item) reply {
 	server["status"] = "ERROR"
-	server["fault"] = item{"code": http.StatusInternalServerError, "message": "Neutron could not delete the port (simulated)"}
+	server["fault"] = item{"message": "Neutron could not delete the port (simulated)"}
 	return reply{code: http.StatusNoContent}
 }
 
 // lease is the address that a guest gets on a port, or empty.
 func (o *OpenStack) lease(port item) string {
 	offers := func(subnet item) bool { return subnet["enable_dhcp"] != false }
-	if o.cluster.Broken(DeadDHCP) || !slices.ContainsFunc(o.neutronList("subnets", "network_id", text(port, "network_id")), offers) {
+	subnets := o.neutronList("subnets", "network_id", text(port, "network_id"))
+	if o.cluster.Broken(DeadDHCP) || !slices.ContainsFunc(subnets, offers) {
 		return ""
 	}
 	return firstAddress(port)
