@@ -13,7 +13,8 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status [STAGE...]",
 		Short: "Show each stage's health, version and drift",
-		Long:  "Show each stage's health, version and drift, and for an unready one the reason.\nThe exit code is 1 unless all are ready and could be compared with the config.",
+		Long: "Show each stage's health, version and drift, and for an unready one the reason.\n" +
+			"The exit code is 1 unless all are ready and could be compared with the config.",
 		Example: `  stackctl status
   stackctl status keystone -o json`,
 		ValidArgsFunction: a.completeStages,

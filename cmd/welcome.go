@@ -60,7 +60,8 @@ func (a *app) invocation(verb string, throwAway bool) string {
 	return shellescape.QuoteCommand(words)
 }
 
-// welcome finds the public names that the config's stages serve. The run has succeeded, so what cannot be read is left out.
+// welcome finds the public names that the config's stages serve.
+// The run has succeeded, so what cannot be read is left out.
 func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	env := a.engine.Env()
 	cfg := env.Config
@@ -77,9 +78,10 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	keys := atmosphere.HostnameKeys()
 	for i, name := range atmosphere.PublicNames(cfg) {
 		if slices.ContainsFunc(ingresses.Items, func(ingress networkingv1.Ingress) bool {
-			ref := cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: ingress.Namespace, Name: ingress.Name}
-			return slices.ContainsFunc(ingress.Spec.Rules, func(rule networkingv1.IngressRule) bool { return rule.Host == name }) &&
-				a.engine.Installed(ref)
+			ref := cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
+			ref.Namespace, ref.Name = ingress.Namespace, ingress.Name
+			serves := func(rule networkingv1.IngressRule) bool { return rule.Host == name }
+			return slices.ContainsFunc(ingress.Spec.Rules, serves) && a.engine.Installed(ref)
 		}) {
 			welcome.Hosts[keys[i]] = name
 		}

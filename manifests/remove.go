@@ -63,7 +63,9 @@ func (w Writer) Replace(ctx context.Context, old Inventory) error {
 	if err := w.Await(ctx, idle); err != nil {
 		return err
 	}
-	err := Each(ctx, old, func(ctx context.Context, entry Entry) error { return w.Cluster.Delete(ctx, entry.Ref, entry.UID) })
+	err := Each(ctx, old, func(ctx context.Context, entry Entry) error {
+		return w.Cluster.Delete(ctx, entry.Ref, entry.UID)
+	})
 	if err != nil {
 		return err
 	}

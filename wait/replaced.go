@@ -2,7 +2,6 @@ package wait
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -19,16 +18,9 @@ func Replaced(pod cluster.Ref, old types.UID) Gate {
 			return pending("has not been made again"), err
 		case live.GetUID() == old:
 			return pending("has not ended%s", heldBy(live)), nil
-		case !Serving(live.(*corev1.Pod)):
+		case !PodReady(live.(*corev1.Pod)):
 			return pending("is not ready again"), nil
 		}
 		return ready(), nil
 	}}
-}
-
-// Serving reports whether a pod is ready.
-func Serving(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
-	})
 }

@@ -37,7 +37,9 @@ func ownedBy(owners manifests.Inventory) func(metav1.Object) bool {
 func appsKind(kind string) cluster.Ref { return cluster.Ref{APIVersion: "apps/v1", Kind: kind} }
 
 // find lists the objects of some kinds that match.
-func (e *Engine) find(ctx context.Context, match func(metav1.Object) bool, kinds ...cluster.Ref) (manifests.Inventory, error) {
+func (e *Engine) find(
+	ctx context.Context, match func(metav1.Object) bool, kinds ...cluster.Ref,
+) (manifests.Inventory, error) {
 	var entries manifests.Inventory
 	for _, kind := range kinds {
 		found, err := e.client.View().List(ctx, kind, match)
@@ -66,7 +68,9 @@ func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (da
 	}
 	owned := ownedBy(owners)
 	view := e.client.View()
-	sets, err := view.List(ctx, appsKind("StatefulSet"), func(set metav1.Object) bool { return holds(owners, set.GetUID()) || owned(set) })
+	sets, err := view.List(ctx, appsKind("StatefulSet"), func(set metav1.Object) bool {
+		return holds(owners, set.GetUID()) || owned(set)
+	})
 	if err != nil {
 		return nil, err
 	}

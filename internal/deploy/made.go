@@ -27,7 +27,9 @@ func certificate(namespace, name string) cluster.Ref {
 
 // issuedFor finds the Secrets of the Certificates among doomed, which cert-manager gives no owner.
 // With the whole kind go the Secrets whose Certificates went earlier, but only in the stages' own namespaces.
-func (e *Engine) issuedFor(ctx context.Context, doomed manifests.Inventory, removal *Removal) (manifests.Inventory, error) {
+func (e *Engine) issuedFor(
+	ctx context.Context, doomed manifests.Inventory, removal *Removal,
+) (manifests.Inventory, error) {
 	going := doomed.ByKey()
 	_, wholeKind := going[cluster.CRD("certificates.cert-manager.io").Key()]
 	issued, err := e.find(ctx, func(secret metav1.Object) bool {

@@ -117,7 +117,7 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 		}
 		keys = append(keys, e.keysThatStay(name, removal)...)
 	}
-	if err := e.checkDrivers(ctx, all); err != nil || !removal.deleteData {
+	if err := e.checkMounts(ctx, all); err != nil || !removal.deleteData {
 		return err
 	}
 	if err := e.checkFinalizers(ctx, all); err != nil {
@@ -151,7 +151,8 @@ func (e *Engine) doomed(ctx context.Context, record stageRecord, removal *Remova
 			owned = append(owned, named(ref))
 		}
 	}
-	doomed, err := manifests.Existing(ctx, e.client, owned.Without(e.keysThatStay(record.Name, removal)), func(entry manifests.Entry, live metav1.Object) bool {
+	owned = owned.Without(e.keysThatStay(record.Name, removal))
+	doomed, err := manifests.Existing(ctx, e.client, owned, func(entry manifests.Entry, live metav1.Object) bool {
 		shared := func(other manifests.Entry) bool {
 			return sameObject(entry.Ref)(other) || entry.Is("Namespace") && other.Namespace == entry.Name
 		}

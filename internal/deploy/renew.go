@@ -36,7 +36,7 @@ func (s *stepRun) renewOperated(ctx context.Context, diff *difference) error {
 	healthy := gatesOf(s.step, diff.inventory())
 	for _, pod := range pods {
 		entry := entryOf(podKind, pod)
-		if wait.Serving(pod.(*corev1.Pod)) {
+		if wait.PodReady(pod.(*corev1.Pod)) {
 			serving = append(serving, entry)
 			continue
 		}
@@ -74,7 +74,8 @@ func (s *stepRun) renewPod(ctx context.Context, pod manifests.Entry) error {
 	return nil
 }
 
-// noteUnrenewed names the other workloads. Rook's daemons are such: a ready pod does not show that Ceph can spare the next.
+// noteUnrenewed names the other workloads. Rook's daemons are such:
+// a ready pod does not show that Ceph can spare the next.
 func (s *stepRun) noteUnrenewed(ctx context.Context, operated func(metav1.Object) bool) error {
 	left, err := s.find(ctx, operated, appsKind("Deployment"), appsKind("DaemonSet"))
 	var names []string

@@ -50,7 +50,8 @@ func (e *Engine) checkVersion(step spec.Step, installed, wanted string) error {
 	from, fromErr := semver.NewVersion(installed)
 	to, toErr := semver.NewVersion(wanted)
 	if fromErr == nil && toErr == nil && to.LessThan(from) && !e.AllowDowngrade {
-		return manifests.Refuse("%s is at %s, so %s would be a downgrade: use stackctl rollback, or pass --allow-downgrade", step.Name, installed, wanted)
+		return manifests.Refuse("%s is at %s, so %s would be a downgrade: use stackctl rollback, or pass --allow-downgrade",
+			step.Name, installed, wanted)
 	}
 	return nil
 }

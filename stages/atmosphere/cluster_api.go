@@ -96,8 +96,9 @@ func (r clusterAPIRelease) checkInstalled(ctx context.Context, env *spec.Env) er
 
 // installedClusterAPI reads clusterctl's inventory, which also shows what clusterctl installed or upgraded.
 func installedClusterAPI(ctx context.Context, env *spec.Env) (string, error) {
-	core, err := env.Cluster.View().Whole(ctx,
-		cluster.Ref{APIVersion: clusterctlGroup + "/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api"})
+	core, err := env.Cluster.View().Whole(ctx, cluster.Ref{
+		APIVersion: clusterctlGroup + "/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api",
+	})
 	if err != nil || core == nil {
 		return "", err
 	}

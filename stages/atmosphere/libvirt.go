@@ -11,8 +11,9 @@ import (
 )
 
 // guestsRemain is true because libvirtd starts guests outside its pod, so that they outlive it.
-const guestsRemain = `Nova's guests, if it had any, still run on the compute nodes, and their disks are still there or in Ceph's pools.
-A Nova with a new database refuses a node that has guests. To end them, as root on each compute node:
+const guestsRemain = `Nova's guests, if it had any, still run on the compute nodes. Their disks are there too,
+or in Ceph's pools. A Nova with a new database refuses a node that has guests.
+To end them, as root on each compute node:
   rm -rf /etc/libvirt/qemu /var/lib/libvirt /var/lib/nova && reboot`
 
 func (c *catalogue) libvirt() service {

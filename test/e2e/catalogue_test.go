@@ -50,7 +50,8 @@ func keystoneKeys(site *harness.Site) string {
 
 func passwords(site *harness.Site) string {
 	return secretText(site, "openstack", "percona-xtradb", "root") + secretText(site, "openstack", "rabbitmq-keystone-default-user", "password") +
-		secretText(site, "openstack", "internal-percona-xtradb", "root") + secretText(site, "openstack", "percona-xtradb-ca-cert", "tls.key") +
+		secretText(site, "openstack", "internal-percona-xtradb", "root") +
+		secretText(site, "openstack", "percona-xtradb-ca-cert", "tls.key") +
 		secretText(site, "openstack", "keystone-etc", "keystone.conf") + keystoneKeys(site)
 }
 
@@ -111,8 +112,9 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		got := recreated(site, func() { site.OK("reinstall", "keystone") }, api, broker)
 		equal(site, "what was recreated", got, " keystone-api "+broker.Name)
 		equal(site, "whether all is as before", passwords(site) == original, true)
-	}}, step{"reinstall replaces an operator's pods, the broken one first and the others singly", func(site *harness.Site) {
-		database, proxy := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0"), cluster.Core("Pod", "openstack", "percona-xtradb-haproxy-0")
+	}}, step{"reinstall replaces an operator's broken pod before its sound one", func(site *harness.Site) {
+		database := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0")
+		proxy := cluster.Core("Pod", "openstack", "percona-xtradb-haproxy-0")
 		site.Edit(proxy, `{"metadata":{"annotations":{"sandbox.stackctl/hold":"never"}}}`)
 		site.Eventually("the proxy is unready", func() bool { return site.Run("status", "percona").Code == 1 })
 		slowToEnd(site, "openstack", "percona-xtradb-haproxy")
@@ -167,13 +169,15 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.OK("up", "keystone")
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"down with its data leaves no claim or secret", func(site *harness.Site) {
-		site.Says(site.OK("down", "keystone", "--delete-data"), "These keys stay", "\n  Secret openstack/keystone-fernet-keys")
+		site.Says(site.OK("down", "keystone", "--delete-data"),
+			"These keys stay", "\n  Secret openstack/keystone-fernet-keys")
 		keystoneKeys(site) // its rows are still in the database
 		exists(site, false, cluster.Core("Secret", "openstack", "keystone-api-certs"))
 		authority := cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca")
 		site.OK("down")
 		exists(site, true, authority)
-		site.Says(site.OK("down", "--delete-data"), "cluster-issuer: "+authority.String(), "percona: Secret openstack/internal-percona-xtradb")
+		site.Says(site.OK("down", "--delete-data"),
+			"cluster-issuer: "+authority.String(), "percona: Secret openstack/internal-percona-xtradb")
 		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[]")
 		exists(site, false, api, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
 			cluster.Core("Secret", "openstack", "keystone-fernet-keys"), cluster.CRD("certificates.cert-manager.io"))
@@ -234,8 +238,8 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		cloudWith(site, "cluster-api: {version: v1.10.5}")
 		site.Edit(provider, `{"version":"v1.13.2"}`) // as clusterctl upgrade does
 		site.WritesNothing(func() {
-			for _, command := range []string{"up cluster-api", "up cluster-api --allow-downgrade", "plan cluster-api", "status cluster-api"} {
-				site.Says(site.Fails(strings.Fields(command)...),
+			for _, command := range []string{"up", "up --allow-downgrade", "plan", "status"} {
+				site.Says(site.Fails(strings.Fields(command+" cluster-api")...),
 					"cannot downgrade Cluster API from v1.13.2 to v1.10.5: set stages.cluster-api.version to v1.13.2")
 			}
 		})

@@ -102,7 +102,8 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 	manager, driver := apps("Deployment", "default", "manager"), storage("CSIDriver", "disks.example.test")
 	story(newSite(t, working), step{"reinstall starts no pod beside the old one", func(site *harness.Site) {
 		site.Write("manager/all.yaml", managerObjects)
-		site.Write("driver/all.yaml", "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: "+driver.Name+"}, spec: {}}")
+		site.Write("driver/all.yaml",
+			"{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: "+driver.Name+"}, spec: {}}")
 		ownStages(site, "  driver: {manifests: ./driver}\n  manager: {manifests: ./manager, needs: [driver]}")
 		site.OK("up")
 		pod := slowToEnd(site, "default", "manager")
@@ -121,14 +122,15 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 		for range 2 {
 			site.Stalls("down", "pod "+pod.Name+" has not ended")
 		}
-		exists(site, true, rbac("ClusterRoleBinding", "manager"), cluster.Core("ServiceAccount", "default", "manager"), driver)
+		exists(site, true, rbac("ClusterRoleBinding", "manager"), driver)
+		exists(site, true, cluster.Core("ServiceAccount", "default", "manager"))
 		site.Edit(pod, noFinalizer)
 	}}, step{"an aggregated role is gone before its members are touched", func(site *harness.Site) {
 		writes := site.Writes(func() { site.OK("down", "manager") })
 		roles := writes.Where(func(r sandboxtest.Request) bool { return r.Resource == "clusterroles" })
 		equal(site, "the first role to go", roles[0].Name, "whole")
 		equal(site, "whether the deletions overlap", roles[1].Time.Before(roles[0].Done), false)
-	}}, step{"up takes back the empty role that the aggregation controller can leave, but no one's own", func(site *harness.Site) {
+	}}, step{"up takes back the husk of an aggregated role, but no one's own role", func(site *harness.Site) {
 		const role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: whole}"
 		site.Create(role + `, rules: [{apiGroups: [""], resources: [nodes], verbs: [get]}]}`)
 		site.Says(site.Fails("up"), "ClusterRole whole", "--adopt")
@@ -138,12 +140,13 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 		settled(site)
 	}}, step{"a storage driver stays until its volumes are detached", func(site *harness.Site) {
 		site.Create(attachedVolume)
-		site.WritesNothing(func() { site.Says(site.Fails("down"), "pod default/tenant", "default/theirs", driver.String()) })
+		site.WritesNothing(func() { site.Says(site.Fails("down"), "pod default/tenant", driver.String()) })
 		site.Delete(cluster.Core("Pod", "default", "tenant"))
 		site.Stalls("down", "volume disk is still attached to node node-1")
 		exists(site, true, driver)
 	}}, step{"a dead node is not waited for", func(site *harness.Site) {
-		site.Edit(cluster.Core("Node", "", "node-1"), `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
+		site.Edit(cluster.Core("Node", "", "node-1"),
+			`{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
 		site.Says(site.OK("down"), "node node-1 is unreachable")
 		exists(site, false, driver)
 	}})

@@ -135,7 +135,8 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 	}}, step{"reinstall names an operator's daemon that it leaves running", func(site *harness.Site) {
 		site.Create(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: clerk, namespace: books,
   ownerReferences: [{apiVersion: example.test/v1, kind: Ledger, name: side, uid: ` + site.UID(sideLedger) + `}]},
-  spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`)
+  spec: {selector: {matchLabels: {a: b}},
+    template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`)
 		site.Says(site.OK("reinstall", "side"), "left running", "clerk")
 	}}, step{"upgrade checks what the stage needs", func(site *harness.Site) {
 		site.Delete(ledgerAPI)
@@ -162,6 +163,14 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		}, ledgerClaim, ledgerKeys, ledgerCRD), "")
 		equal(site, "the key", secretText(site, "books", "ledger-keys", "0"), "precious")
 		settled(site)
+	}}, step{"a claim that someone else's pod mounts is not left half deleted", func(site *harness.Site) {
+		reader := cluster.Core("Pod", "books", "reader")
+		site.Create(`{apiVersion: v1, kind: Pod, metadata: {name: reader, namespace: books},
+  spec: {containers: [{name: a, image: a}], volumes: [{name: a, persistentVolumeClaim: {claimName: data-books-0}}]}}`)
+		site.WritesNothing(func() {
+			site.Says(site.Fails("down", "--delete-data", "--timeout=10s"), ledgerClaim.String(), "pod books/reader")
+		})
+		site.Delete(reader)
 	}}, step{"deleting data lists it first and needs consent", func(site *harness.Site) {
 		site.Create("{apiVersion: example.test/v1, kind: Ledger, metadata: {name: stray, namespace: default}}")
 		volume, _ := site.Field(ledgerClaim, "spec", "volumeName").(string)

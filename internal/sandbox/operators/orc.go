@@ -59,7 +59,8 @@ func setSecretFinalizers(ctx context.Context, w *world.World, secret *corev1.Sec
 func orcResource(s *subject, finalizer string) (fields, error) {
 	secret := s.secret(s.text(orcCredentials))
 	if secret != nil && secret.DeletionTimestamp == nil && !slices.Contains(secret.Finalizers, finalizer) {
-		if err := setSecretFinalizers(s.ctx, s.world, secret, append(slices.Clone(secret.Finalizers), finalizer)); err != nil {
+		guarded := append(slices.Clone(secret.Finalizers), finalizer)
+		if err := setSecretFinalizers(s.ctx, s.world, secret, guarded); err != nil {
 			return nil, err
 		}
 	}

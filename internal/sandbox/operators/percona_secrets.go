@@ -17,7 +17,8 @@ func (s *subject) keepPerconaCopy() error {
 	if users == nil {
 		return nil
 	}
-	return keepSecret(s.ctx, s.world, s.view, &corev1.Secret{ObjectMeta: s.beside("internal-" + s.GetName()), Data: users.Data})
+	internal := &corev1.Secret{ObjectMeta: s.beside("internal-" + s.GetName()), Data: users.Data}
+	return keepSecret(s.ctx, s.world, s.view, internal)
 }
 
 // keepPerconaTLS asks cert-manager for the cluster's certificates, or makes them itself, unless their Secret exists.

@@ -13,11 +13,20 @@ import (
 	"github.com/stackctl/stackctl/wait"
 )
 
-// checkDrivers refuses to remove a storage driver under a pod that stays: its volume could never be unmounted.
-func (e *Engine) checkDrivers(ctx context.Context, doomed manifests.Inventory) error {
-	served, err := e.claimsServed(ctx, doomed)
-	if err != nil || len(served) == 0 {
+// checkMounts refuses to take a claim or its storage driver from under a pod that stays:
+// the claim's finalizer would hold it, and without the driver the volume could never be unmounted.
+func (e *Engine) checkMounts(ctx context.Context, doomed manifests.Inventory) error {
+	needs, err := e.claimsServed(ctx, doomed)
+	if err != nil {
 		return err
+	}
+	for _, entry := range doomed {
+		if entry.Is("PersistentVolumeClaim") {
+			needs[entry.Ref] = entry.Ref
+		}
+	}
+	if len(needs) == 0 {
+		return nil
 	}
 	pods, err := e.client.View().List(ctx, cluster.Core("Pod", "", ""), nil)
 	for _, object := range pods {
@@ -27,9 +36,9 @@ func (e *Engine) checkDrivers(ctx context.Context, doomed manifests.Inventory) e
 			continue
 		}
 		for _, claim := range wait.ClaimsOf(pod) {
-			if driver, found := served[claim]; found {
-				return fmt.Errorf("pod %s/%s would keep running, and mounts %s through %s: stop it first, "+
-					"or leave that driver's stage in place", pod.Namespace, pod.Name, claim, driver)
+			if needed, found := needs[claim]; found {
+				return fmt.Errorf("%s cannot be removed while pod %s/%s mounts %s: stop that pod first",
+					needed, pod.Namespace, pod.Name, claim.Name)
 			}
 		}
 	}
@@ -39,14 +48,14 @@ func (e *Engine) checkDrivers(ctx context.Context, doomed manifests.Inventory) e
 // claimsServed maps the claims that are bound to volumes of the doomed CSI drivers to their driver.
 func (e *Engine) claimsServed(ctx context.Context, doomed manifests.Inventory) (map[cluster.Ref]cluster.Ref, error) {
 	drivers := slices.DeleteFunc(slices.Clone(doomed), func(entry manifests.Entry) bool { return !entry.Is("CSIDriver") })
+	served := map[cluster.Ref]cluster.Ref{}
 	if len(drivers) == 0 {
-		return nil, nil
+		return served, nil
 	}
 	volumes, err := e.client.Core.CoreV1().PersistentVolumes().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("list the volumes: %w", err)
 	}
-	served := map[cluster.Ref]cluster.Ref{}
 	for _, volume := range volumes.Items {
 		claim, source := volume.Spec.ClaimRef, volume.Spec.CSI
 		for _, driver := range drivers {
