@@ -13,7 +13,7 @@ package.capi-control-plane := sigs.k8s.io/cluster-api/controlplane/kubeadm
 package.rabbitmq-operator  := github.com/rabbitmq/cluster-operator/v2
 package.percona-operator   := github.com/percona/percona-xtradb-cluster-operator/cmd/manager
 
-.PHONY: operators $(CERT_MANAGER) $(ORC) $(MANAGERS)
+.PHONY: operators test-operators $(CERT_MANAGER) $(ORC) $(MANAGERS)
 
 operators: $(CERT_MANAGER) $(ORC) $(MANAGERS) ## Build real operators into .tools/operators
 
@@ -26,3 +26,8 @@ $(ORC):
 
 $(MANAGERS):
 	go build -C test/operators/tools $(BUILD_OPERATOR) -o $@ $(package.$(@F))
+
+test-operators: tools build $(addprefix $(OPERATORS)/,cert-manager-controller rabbitmq-operator percona-operator) ## Run real operators on a sandbox (Linux)
+	@$(call conda,mysql-8.4.2,mysql-server=8.4.2)
+	bin/stackctl fetch --check >/dev/null 2>&1 || bin/stackctl fetch
+	PATH="$(TOOLS)/mysql-8.4.2/bin:$$PATH" $(GO_TEST) -tags cloud -timeout 20m ./test/operators
