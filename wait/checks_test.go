@@ -104,7 +104,8 @@ func TestOnlyARefusalOfTheSpecFails(t *testing.T) {
 		state                 wait.State
 	}{
 		{"a", "state: error, message: ['Error: the object has been modified']", "reports: Error: the object has", wait.Pending},
-		{"a", "state: error, message: ['Error: wrong PXC options: size']", "refuses it: Error: wrong", wait.Failed},
+		{"a", "state: error, message: ['Error: check safe defaults: size']", "refuses it: Error: check", wait.Failed},
+		{"a", "state: error, message: ['Error: validate cr: no image']", "refuses it: Error: validate", wait.Failed},
 		{"a", "conditions: [{type: ReconcileSuccess, status: 'False', message: conflict}]", "reports: conflict", wait.Pending},
 		{"a", "conditions: [{type: ReconcileSuccess, status: 'False', message: Cluster Scale down not supported}]", "Scale down", wait.Failed},
 		{"a", "observedGeneration: 1, conditions: [{type: Ready, status: 'False', message: no quota}]", "no quota", wait.Pending},

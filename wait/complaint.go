@@ -66,7 +66,9 @@ func Complaint(live *unstructured.Unstructured) string {
 // complains tells a refusal of the spec, in the words of RabbitMQ's and Percona's operators, from errors that pass.
 func complains(complaint string) Status {
 	refuses := func(phrase string) bool { return strings.Contains(complaint, phrase) }
-	if slices.ContainsFunc([]string{"is not supported", "down not supported", "wrong PXC options"}, refuses) {
+	if slices.ContainsFunc([]string{
+		"is not supported", "down not supported", "Unsupported operation", "check safe defaults: ", "validate cr: ",
+	}, refuses) {
 		return failed("its operator refuses it: %s", complaint)
 	}
 	return telling("its operator reports: %s", complaint)

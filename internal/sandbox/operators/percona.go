@@ -19,7 +19,7 @@ func percona(s *subject) (fields, error) {
 	}{{"pxc", "pxcSize", 3}, {"haproxy", "proxySize", 2}} {
 		if s.count("spec."+part.name+".size", part.safe) < part.safe && !s.flag("spec.allowUnsafeConfigurations") && !s.flag("spec.unsafeFlags."+part.flag) {
 			// A pass that fails leaves observedGeneration behind.
-			message := "wrong PXC options: check safe defaults: the size of " + part.name + " is unsafe. Set spec.unsafeFlags." + part.flag + " to true to disable this check"
+			message := "check safe defaults: the size of " + part.name + " is unsafe. Set spec.unsafeFlags." + part.flag + " to true to disable this check"
 			return fields{"state": "error", "message": []any{"Error: " + message}, "conditions": []any{s.condition("error", true, "ErrorReconcile", message)}}, nil
 		}
 	}
