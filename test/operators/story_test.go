@@ -72,6 +72,7 @@ func TestADatabaseAndABrokerOnTheirRealOperators(t *testing.T) {
 		{"a second up writes nothing", func(site *harness.Site) { site.WritesNothing(func() { up(site) }) }},
 		{"a smaller broker volume is refused in the operator's words", shrinkBroker},
 		{"an unsafe database is refused in the operator's words", dropUnsafeFlags},
+		{"a smaller database volume is refused before the operator can undo it", shrinkDatabase},
 		{"an upgrade waits for the database's new pod", reconfigureDatabase},
 		{"down and up keep Secrets and claims", downAndUp},
 		{"deleting the database's data leaves nothing of it to the next", deleteDatabase},
@@ -132,6 +133,12 @@ func shrinkBroker(site *harness.Site) {
 func dropUnsafeFlags(site *harness.Site) {
 	patch(site, "percona", percona.Kind, "{op: remove, path: /spec/unsafeFlags}")
 	refused(site, "percona", "PXC size must be at least 3")
+}
+
+func shrinkDatabase(site *harness.Site) {
+	const size = "/spec/pxc/volumeSpec/persistentVolumeClaim/resources/requests/storage"
+	patch(site, "percona", percona.Kind, "{op: replace, path: "+size+", value: 5Gi}")
+	site.WritesNothing(func() { site.Says(site.Fails("upgrade", "percona", "--yes", "--timeout=2m"), "160Gi", "5Gi") })
 }
 
 func reconfigureDatabase(site *harness.Site) {
