@@ -67,7 +67,8 @@ func Complaint(live *unstructured.Unstructured) string {
 func complains(complaint string) Status {
 	refuses := func(phrase string) bool { return strings.Contains(complaint, phrase) }
 	if slices.ContainsFunc([]string{
-		"is not supported", "down not supported", "Unsupported operation", "check safe defaults: ", "validate cr: ",
+		"is not supported", "down not supported", "Unsupported operation",
+		"check safe defaults: ", "validate cr: ", "is less than actual storage",
 	}, refuses) {
 		return failed("its operator refuses it: %s", complaint)
 	}

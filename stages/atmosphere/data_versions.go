@@ -1,8 +1,11 @@
 package atmosphere
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -17,6 +20,8 @@ type dataServer struct {
 	// reaches says whether one upgrade may go that far, and advice what to do if not.
 	reaches func(from, to *version.Version) bool
 	advice  string
+	// sizePath is the size of its volumes, if the operator answers a smaller one by rewriting the spec.
+	sizePath []string
 }
 
 func cephServer() dataServer {
@@ -41,8 +46,9 @@ func rabbitMQServer() dataServer {
 func perconaServer() dataServer {
 	return dataServer{
 		imageKey: "percona_xtradb_cluster", kind: "PerconaXtraDBCluster", imagePath: []string{"spec", "pxc", "image"},
-		reaches: func(from, to *version.Version) bool { return to.Major() == from.Major() && to.Minor() == from.Minor() },
-		advice:  "its operator cannot do that by a change of image, so upgrade the cluster first, with Atmosphere or by Percona's procedure",
+		reaches:  func(from, to *version.Version) bool { return to.Major() == from.Major() && to.Minor() == from.Minor() },
+		advice:   "its operator cannot do that by a change of image, so upgrade the cluster first, with Atmosphere or by Percona's procedure",
+		sizePath: []string{"spec", "pxc", "volumeSpec", "persistentVolumeClaim", "resources", "requests", "storage"},
 	}
 }
 
@@ -52,9 +58,30 @@ func (c *catalogue) guardData(step *spec.Step, server dataServer) {
 }
 
 func (s dataServer) checkChange(live, wanted *unstructured.Unstructured, allowDowngrade bool) error {
+	if live.GetKind() != s.kind {
+		return nil
+	}
+	return errors.Join(s.checkImage(live, wanted, allowDowngrade), s.checkSize(live, wanted))
+}
+
+func (s dataServer) checkSize(live, wanted *unstructured.Unstructured) error {
+	size := func(object *unstructured.Unstructured) (resource.Quantity, error) {
+		text, _, _ := unstructured.NestedString(object.Object, s.sizePath...)
+		return resource.ParseQuantity(text)
+	}
+	from, fromErr := size(live)
+	to, toErr := size(wanted)
+	if fromErr != nil || toErr != nil || to.Cmp(from) >= 0 {
+		return nil
+	}
+	return fmt.Errorf("its volumes have %s and cannot shrink to %s: set %s to %[1]s or more in the stage's patches",
+		&from, &to, strings.Join(s.sizePath, "."))
+}
+
+func (s dataServer) checkImage(live, wanted *unstructured.Unstructured, allowDowngrade bool) error {
 	before, _, _ := unstructured.NestedString(live.Object, s.imagePath...)
 	after, _, _ := unstructured.NestedString(wanted.Object, s.imagePath...)
-	if live.GetKind() != s.kind || before == "" || before == after {
+	if before == "" || before == after {
 		return nil
 	}
 	const consent = "if its data allows that, set the image in the config and run up with --allow-downgrade"

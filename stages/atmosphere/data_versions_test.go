@@ -43,3 +43,16 @@ func TestNoImageIsAppliedThatCannotStartOnTheData(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDatabasesVolumesMayOnlyGrow(t *testing.T) {
+	sized := func(size string) *unstructured.Unstructured {
+		return object("example.test/v1", "PerconaXtraDBCluster", "", "a",
+			valueAt("spec.pxc.volumeSpec.persistentVolumeClaim.resources.requests.storage", size))
+	}
+	step, _ := layerOf(t, oneNodeCloud).step("percona", "percona")
+	for size, want := range map[string]string{"1Ti": "<nil>", "163840Mi": "<nil>", "160G": "cannot shrink to 160G"} {
+		if err := step.CheckChange(sized("160Gi"), sized(size), true); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("from 160Gi to %s: got %v, want %s", size, err, want)
+		}
+	}
+}
