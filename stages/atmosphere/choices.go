@@ -62,8 +62,8 @@ func (c *catalogue) ruledOut(name string) string {
 		return "cluster-issuer or ingress-nginx is off"
 	case among("ovn") && cfg.Network.Backend != config.OVN:
 		return "network.backend is not ovn"
-	case among("neutron-coredns") && cfg.Network.Backend == config.OVN:
-		return "network.backend is ovn"
+	case among("neutron-coredns") && cfg.Network.Backend == config.OVN && cfg.Network.Gateway == "":
+		return "network.backend is ovn, and the node is not the guests' gateway"
 	}
 	return ""
 }

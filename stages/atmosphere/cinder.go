@@ -18,7 +18,8 @@ func (c *catalogue) cinder() service {
 		endpoints: apiEndpoints + "volumev3 image",
 		images: identityImages + "bootstrap rabbit_init cinder_api cinder_db_sync cinder_scheduler cinder_volume " +
 			"cinder_volume_usage_audit cinder_storage_init cinder_backup cinder_backup_storage_init",
-		values: c.cinderValues,
+		values:     c.cinderValues,
+		slowProbes: []container{{"cinder-api", 0}},
 	}
 }
 

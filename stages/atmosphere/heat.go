@@ -13,6 +13,7 @@ func (c *catalogue) heat() service {
 		endpoints: apiEndpoints + "orchestration cloudformation",
 		images: identityImages + "bootstrap rabbit_init heat_api heat_cfn heat_cloudwatch heat_db_sync " +
 			"heat_engine heat_engine_cleaner heat_purge_deleted",
+		slowProbes: []container{{"heat-api", 0}, {"heat-cfn", 0}},
 		values: func(env *spec.Env) (config.Values, error) {
 			return nested(config.Values{
 				"endpoints.identity.auth.heat_trustee":       c.serviceUser("heat_trustee", env),

@@ -19,14 +19,15 @@ func (c *catalogue) neutron() service {
 			"neutron_bagpipe_bgp neutron_bgp_dragent neutron_ironic_agent neutron_ironic_agent_init neutron_netns_cleanup_cron",
 		upstream:   portPolicy,
 		values:     c.neutronValues,
-		slowProbes: []container{{"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}, {"neutron-metadata-agent", 0}},
+		slowProbes: []container{{"neutron-server", 0}, {"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}, {"neutron-metadata-agent", 0}},
+		rpcProbes:  []container{{"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}},
 		patches:    c.interfaceGuard("neutron-ovs-agent"),
 		after:      append(c.gatewaySteps(), c.neutronNetworks()),
 	}
 	if c.cfg.Network.Backend == config.OVN {
-		s.uses = []string{"openvswitch", "nova", "ovn"}
-		s.slowProbes = []container{{"neutron-ovn-metadata-agent", 0}, {"neutron-ovn-vpn-agent", 0}}
-		s.patches = nil
+		s.uses = append(c.ifEnabled("neutron-coredns"), "openvswitch", "nova", "ovn")
+		s.slowProbes = []container{{"neutron-server", 0}, {"neutron-ovn-metadata-agent", 0}, {"neutron-ovn-vpn-agent", 0}}
+		s.rpcProbes, s.patches = nil, nil
 	}
 	return s
 }
@@ -53,10 +54,21 @@ func (c *catalogue) neutronValues(env *spec.Env) (config.Values, error) {
 		values["conf.neutron.DEFAULT.dhcp_agents_per_network"] = int64(1)
 	}
 	if c.cfg.Network.Backend == config.OVN {
-		values["conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret"] = metadataSecret(env)
-		return staticValues("neutron-ovn", nested(values))
+		return c.neutronOVNValues(values, env)
 	}
 	resolver, err := c.guestResolver(env)
 	values["conf.dhcp_agent.DEFAULT.dnsmasq_dns_servers"] = resolver
 	return config.Merge(nested(values), nested(c.externalBridgeValues())), err
+}
+
+func (c *catalogue) neutronOVNValues(values config.Values, env *spec.Env) (config.Values, error) {
+	values["conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret"] = metadataSecret(env)
+	if c.enabled("neutron-coredns") { // else guests are handed the cluster's own resolver, which the gateway blocks
+		resolver, err := c.guestResolver(env)
+		if err != nil {
+			return nil, err
+		}
+		values["conf.neutron.ovn.dns_servers"] = resolver
+	}
+	return staticValues("neutron-ovn", nested(values))
 }

@@ -21,9 +21,12 @@ func (c *catalogue) nova() service {
 			"nova_service_cleaner nova_archive_deleted_rows",
 		chartNeeds: []string{"cert-manager"}, // for the console proxy's Certificate
 		values:     c.novaValues,
-		slowProbes: []container{{"nova-conductor", 0}, {"nova-scheduler", 0}, {"nova-novncproxy", 0}},
-		after:      []spec.Step{c.novaFlavors()},
-		remains:    guestsRemain,
+		slowProbes: []container{
+			{"nova-api-osapi", 0}, {"nova-api-metadata", 0}, {"nova-conductor", 0}, {"nova-scheduler", 0}, {"nova-novncproxy", 0},
+		},
+		rpcProbes: []container{{"nova-compute", 0}, {"nova-conductor", 0}, {"nova-scheduler", 0}},
+		after:     []spec.Step{c.novaFlavors()},
+		remains:   guestsRemain,
 	}
 }
 

@@ -122,6 +122,8 @@ func TestTheOperatorsChoicesReachTheCharts(t *testing.T) {
 				"nova.endpoints.identity.auth.glance.username": "glance-north", "nova.endpoints.image.host_fqdn_override.public.host": "pictures.example.test",
 				"nova.images.pull_policy": "Always", "nova.images.tags.nova_api": "example.test/nova:1",
 			}},
+		"OVN behind the node's gateway": {oneNodeCloud + "network: {backend: ovn}\n",
+			map[string]string{"neutron.conf.neutron.ovn.dns_servers": "10.96.0.20"}},
 		"the user's resolver address": {oneNodeCloud + "stages: {neutron-coredns: {values: {service: {clusterIP: 10.96.0.53}}}}\n",
 			map[string]string{"neutron.conf.dhcp_agent.DEFAULT.dnsmasq_dns_servers": "10.96.0.53"}},
 	} {

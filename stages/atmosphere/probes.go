@@ -21,6 +21,12 @@ const startupPatch = `[
 {"op": "add", "path": "%[1]s/startupProbe/periodSeconds", "value": 5},
 {"op": "add", "path": "%[1]s/startupProbe/failureThreshold", "value": 360}]`
 
+// impatientPatch shortens a startup probe's wait for a reply. What it asks before the service listens is never
+// answered, and the chart would wait a minute for that.
+const impatientPatch = `[
+{"op": "add", "path": "%[1]s/startupProbe/exec/command/0", "value": "env"},
+{"op": "add", "path": "%[1]s/startupProbe/exec/command/1", "value": "RPC_PROBE_TIMEOUT=10"}]`
+
 // startupProbes patches a service's slow containers, unless the user has taken charge of their probes.
 func (c *catalogue) startupProbes(s service) []config.Patch {
 	if c.overridden(s.name, "pod.probes") || c.overridden(s.name, "pod.sidecars") {
@@ -28,12 +34,18 @@ func (c *catalogue) startupProbes(s service) []config.Patch {
 	}
 	var patches []config.Patch
 	for _, slow := range s.slowProbes {
-		patches = append(patches, config.Patch{
-			Target: workloadTarget(slow.workload),
-			Patch:  fmt.Sprintf(startupPatch, fmt.Sprintf("/spec/template/spec/containers/%d", slow.index)),
-		})
+		patches = append(patches, slow.patch(startupPatch))
+	}
+	for _, asked := range s.rpcProbes {
+		patches = append(patches, asked.patch(impatientPatch))
 	}
 	return patches
+}
+
+// patch fills the container's path into a JSON patch.
+func (c container) patch(format string) config.Patch {
+	path := fmt.Sprintf("/spec/template/spec/containers/%d", c.index)
+	return config.Patch{Target: workloadTarget(c.workload), Patch: fmt.Sprintf(format, path)}
 }
 
 // workloadTarget selects a workload of an OpenStack-Helm chart. A DaemonSet comes in several,

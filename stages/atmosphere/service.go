@@ -27,8 +27,10 @@ type service struct {
 	upstream func(ctx context.Context, env *spec.Env) (config.Values, error)
 	// values are merged over the static and the common ones.
 	values func(env *spec.Env) (config.Values, error)
-	// slowProbes are the containers that the chart would leave unready long after they work.
+	// slowProbes are the containers that the chart would leave unready long after they work, or kill in a slow start.
 	slowProbes []container
+	// rpcProbes are the containers whose startup probe asks them through the broker.
+	rpcProbes  []container
 	patches    []config.Patch
 	keySecrets []string
 	// remains tells what down --delete-data leaves on the nodes.

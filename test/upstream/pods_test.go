@@ -3,6 +3,7 @@
 package upstream
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -109,12 +110,58 @@ func TestEverySlowReadinessProbeHasAQuickStartupProbe(t *testing.T) {
 				if ready != nil && ready.PeriodSeconds >= 60 && (startup == nil || startup.PeriodSeconds > 10 || ready.InitialDelaySeconds > 0) {
 					t.Errorf("%s of %s has the probes %v and %v", container.Name, keyOf(object), startup, ready)
 				}
-				if ready != nil && startup != nil && ready.PeriodSeconds < 60 {
+				if ready != nil && startup != nil && ready.Exec != nil && ready.PeriodSeconds < 60 {
 					t.Errorf("%s of %s is probed every %d s while it runs", container.Name, keyOf(object), ready.PeriodSeconds)
 				}
 			}
 		}
 	})
+}
+
+func TestNoAPIIsKilledInASlowStart(t *testing.T) {
+	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
+		for _, object := range s.objects(t, stage) {
+			for _, container := range podOf(t, object).Containers {
+				alive := container.LivenessProbe
+				if alive == nil || alive.Exec != nil || container.StartupProbe != nil {
+					continue
+				}
+				if patience := alive.InitialDelaySeconds + cmp.Or(alive.PeriodSeconds, 10)*cmp.Or(alive.FailureThreshold, 3); patience < 300 {
+					t.Errorf("%s of %s has %d s to start", container.Name, keyOf(object), patience)
+				}
+			}
+		}
+	})
+}
+
+func TestNoStartupProbeWaitsAMinuteForTheBroker(t *testing.T) {
+	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
+		for _, object := range s.objects(t, stage) {
+			for _, container := range podOf(t, object).Containers {
+				if container.StartupProbe == nil || container.StartupProbe.Exec == nil {
+					continue
+				}
+				command := container.StartupProbe.Exec.Command
+				asks := slices.Contains(command, "--service-queue-name") || slices.Contains(command, "--agent-queue-name")
+				if asks && !slices.Contains(command, "RPC_PROBE_TIMEOUT=10") {
+					t.Errorf("%s of %s starts with the probe %v", container.Name, keyOf(object), command)
+				}
+			}
+		}
+	})
+}
+
+func TestNovasConductorAndSchedulerWaitForPlacement(t *testing.T) {
+	s := loadStack(t, "aio-ovs-rook")
+	var waiting []string
+	for _, object := range s.objects(t, s.Stage("nova")) {
+		if slices.Contains(awaited(podOf(t, object)), "placement-api") {
+			waiting = append(waiting, object.GetName())
+		}
+	}
+	if slices.Sort(waiting); !slices.Equal(waiting, []string{"nova-conductor", "nova-scheduler"}) {
+		t.Errorf("%v wait for Placement", waiting)
+	}
 }
 
 func TestTheInterfaceGuardRunsFirstInThePodThatAttaches(t *testing.T) {

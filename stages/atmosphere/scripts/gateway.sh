@@ -15,7 +15,8 @@ each_rule() {
 	for protocol in ${RESOLVER:+udp tcp}; do
 		"$1" -I raw PREROUTING -i "$BRIDGE" -d "$RESOLVER" -p "$protocol" --dport 53 -j ACCEPT || return
 	done
-	"$1" -A nat POSTROUTING -s "$NETWORK" ! -d "$NETWORK" -j MASQUERADE &&
+	# Frames that only cross a guest's firewall bridge pass this table too, and must stay as they are.
+	"$1" -A nat POSTROUTING -s "$NETWORK" ! -d "$NETWORK" -m physdev ! --physdev-is-bridged -j MASQUERADE &&
 		"$1" -A filter FORWARD -i "$BRIDGE" -s "$NETWORK" -j ACCEPT &&
 		"$1" -A filter FORWARD -o "$BRIDGE" -d "$NETWORK" -j ACCEPT
 }

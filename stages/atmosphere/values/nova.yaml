@@ -26,7 +26,19 @@ endpoints:
           usages: [client auth]
           issuerRef: {kind: Issuer, name: libvirt-vnc}
 network:
-  ssh: {enabled: true} # resizes and cold migrations copy disks over it
+  ssh:
+    enabled: true # resizes and cold migrations copy disks over it
+    key_types: [rsa, ecdsa, ed25519] # OpenSSH 10 refuses the chart's dsa
+dependencies:
+  static: # These two exit while Placement does not answer.
+    conductor: &afterPlacement
+      services:
+        - {service: oslo_messaging, endpoint: internal}
+        - {service: oslo_db, endpoint: internal}
+        - {service: identity, endpoint: internal}
+        - {service: compute, endpoint: internal}
+        - {service: placement, endpoint: internal}
+    scheduler: *afterPlacement
 pod:
   replicas: {osapi: 3, api_metadata: 3, conductor: 3, scheduler: 3, novncproxy: 3, spiceproxy: 3}
   useHostNetwork: {novncproxy: false}

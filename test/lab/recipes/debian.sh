@@ -15,7 +15,7 @@ bootstrap() {
 equip() {
 	local device
 	mount -t proc proc "$1/proc"
-	mount -t tmpfs tmpfs "$1/dev"
+	mount -t tmpfs -o mode=755 tmpfs "$1/dev"
 	for device in null zero random urandom; do
 		touch "$1/dev/$device"
 		mount --bind "/dev/$device" "$1/dev/$device"

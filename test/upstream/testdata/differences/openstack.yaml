@@ -50,6 +50,14 @@
   match:
     - values {keystone,octavia,manila} dependencies.static.{rabbit_init,bootstrap}.*
     - object Role{,Binding} openstack/*-{keystone-rabbit-init,octavia-bootstrap,manila-bootstrap} extra
+- what: Nova's conductor and scheduler wait for Placement.
+  why: They exit until it answers, and are then restarted with a growing delay.
+  match:
+    - values nova dependencies.static.{conductor,scheduler}.*
+- what: Nova's SSH server has no DSA key.
+  why: OpenSSH 10 cannot make one, so the container would not start.
+  match:
+    - values nova network.ssh.key_types*
 - what: Barbican's `bind_port` and audit keywords have values.
   why: The chart writes `<no value>` for them.
   match:
