@@ -42,7 +42,7 @@ test: tools ## Run the tests that need no upstream source
 	CGO_ENABLED=1 $(GO_TEST) -race ./stages ./internal/cluster
 	CGO_ENABLED=1 $(GO_TEST) -race -run 'TestManifestsAndOwnership|TestAChartThroughItsChanges' ./test/e2e
 
-TAGS := upstream,services,openapi,node,soak,bench
+TAGS := upstream,services,openapi,node,soak,bench,cloud
 lint: ## Run golangci-lint and go vet on all code, tests too
 	@command -v golangci-lint >/dev/null || $(call conda,lint,golangci-lint=2.12.2)
 	PATH="$$PATH:$(TOOLS)/lint/bin" GOFLAGS="$$(go env GOFLAGS) -trimpath" golangci-lint run --build-tags $(TAGS) ./...

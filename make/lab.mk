@@ -16,3 +16,6 @@ lab: lab-programs ## Leave a lab running to work in (needs root; see docs/lab.md
 
 lab-stop: ## End that lab and remove it
 	go run -trimpath ./test/lab/labctl stop
+
+test-cloud: lab-programs $(if $(CLOUD_RESUME),,test-operators) ## Build real clouds in the lab, and use them (needs root; see docs/lab.md)
+	CLOUD_RESUME=$(CLOUD_RESUME) $(GO_TEST) -tags cloud -v -timeout 3h -run '$(CLOUD_STEPS)' ./test/cloud

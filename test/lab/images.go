@@ -46,7 +46,7 @@ func images() []image {
 	for _, name := range []string{
 		"keystone", "barbican", "glance", "cinder", "placement", "nova", "nova-ssh", "neutron", "heat", "horizon",
 		"octavia", "magnum", "manila", "designate", "libvirtd", "openvswitch", "ovn", "memcached", "kubectl",
-		"kubernetes-entrypoint", "local-path-provisioner", "memcached-exporter", "vector",
+		"kubernetes-entrypoint", "local-path-provisioner", "memcached-exporter", "vector", "busybox",
 	} {
 		all = append(all, image{name: name, user: root})
 	}
@@ -55,7 +55,7 @@ func images() []image {
 
 // publishImages writes the tables from which the registry serves the cache's layers.
 func (l *Lab) publishImages() error {
-	layers := []string{"openstack", "adaptations", "operators", "standins"}
+	layers := []string{"openstack", "operators", "standins", "adaptations"}
 	dir := filepath.Join(l.Dir, "registry")
 	if err := emptyFolder(dir); err != nil {
 		return err

@@ -12,7 +12,7 @@ ip link set lan up
 touch /lab/machines/host/wired
 
 daemon dnsmasq --keep-in-foreground --no-resolv --no-hosts --user=root --local=/#/ --log-facility=- \
-	--address=/cloud.lab.test/192.0.2.11 --address="/lab.test/$test_host"
+	--address=/cloud.lab.test/192.0.2.11 --local=/cloud.lab.test/ --address="/lab.test/$test_host" --local=/lab.test/
 daemon /lab/bin/standin registry /lab/registry "$test_host:5000"
 daemon python3 -m http.server --bind "$test_host" --directory /lab/cache/guest 80
 

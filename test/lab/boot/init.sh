@@ -5,9 +5,9 @@ source boot/machine.sh
 cache=$1
 
 mount --make-rprivate /
-mkdir -p cache log machines/host/{changes,work,root}
+mkdir -p cache log machines/host/{work,root}
 mount --bind -o ro "$cache" cache
 cd machines/host
-mount -t overlay overlay root \
-	-o "userxattr,upperdir=changes,workdir=work,lowerdir=$cache/adaptations/changes:$cache/openstack/root"
+cp -a "$cache/adaptations/changes" . # a copy, since a refresh may build them anew
+mount -t overlay overlay root -o "userxattr,upperdir=changes,workdir=work,lowerdir=$cache/openstack/root"
 enter "$PWD/root" "$(realpath ../..)" /lab/boot/host.sh

@@ -49,6 +49,7 @@ start_control_plane() {
 		--use-service-account-credentials --root-ca-file $pki/ca.crt --service-account-private-key-file $pki/sa.key \
 		--allocate-node-cidrs --cluster-cidr 10.244.0.0/16 --node-monitor-grace-period 5m
 	daemon kube-scheduler --kubeconfig "/lab/machines/$name/scheduler.conf" --leader-elect=false --secure-port 0
+	kubectl create clusterrolebinding kubelet-client --clusterrole system:kubelet-api-admin --user kube-apiserver-kubelet-client
 	kubectl apply -f /lab/boot/coredns.yaml
 }
 
@@ -63,6 +64,8 @@ daemon kube-proxy --kubeconfig $KUBECONFIG --cluster-cidr 10.244.0.0/16 \
 
 await kubectl get node "$name"
 (($1 > 1)) || kubectl label node "$name" node-role.kubernetes.io/control-plane=
+# This kubelet does not measure its disk, and would turn away every pod that asks for some.
+kubectl patch node "$name" --subresource status --patch '{"status": {"capacity": {"ephemeral-storage": "100Gi"}}}'
 kubectl wait node "$name" --for condition=Ready --timeout 5m
 kubectl --namespace kube-system rollout status deployment coredns --timeout 10m
 touch "/lab/machines/$name/ready"

@@ -9,6 +9,7 @@ venv=root/var/lib/openstack
 chmod 440 root/etc/sudoers.d/rootwrap
 chmod 755 root/root
 ln -s usr/bin/tini root/tini
+ln -sf bash root/usr/bin/sh # for scripts that were written for busybox
 ln -s usr/local/bin/standin root/nginx-ingress-controller
 ln -s usr/bin/true root/wait-shutdown
 for name in kubernetes-entrypoint local-path-provisioner; do ln -s standin root/usr/local/bin/$name; done
@@ -37,13 +38,16 @@ chroot root python3 - <<-'END'
 	                      f"if __name__ == '__main__': sys.exit({entry.module}.{entry.attr}())\n")
 	    script.chmod(0o755)
 END
-unpack common {glance,nova,neutron,cinder,manila}-common novnc
+unpack common {glance,nova,neutron,cinder,manila}-common novnc openstack-dashboard
 mkdir -p $venv/etc/{glance,nova,neutron,cinder,manila}
 for name in nova neutron cinder; do cp -r common/etc/$name/rootwrap.d $venv/etc/$name/; done
 cp -r common/usr/share/glance-common/metadefs $venv/etc/glance/
 find common -path '*manila*' -name api-paste.ini -exec cp {} $venv/etc/manila/ \;
 find common/usr/share/novnc -xtype l -delete
 cp -r common/usr/share/novnc root/usr/share/
+cp -r common/usr/share/openstack-dashboard/themes $python/openstack_dashboard/
+cp -r common/etc/openstack-dashboard/policy $python/openstack_dashboard/conf
+mkdir $python/openstack_dashboard/local/local_settings.d
 
 # The charts name the WSGI modules of a later release.
 wsgi() {
