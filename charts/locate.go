@@ -141,11 +141,11 @@ func fromRegistry(ctx context.Context, location config.Chart) ([]byte, error) {
 	return pulled.Chart.Data, nil
 }
 
-// boundTransport gives Helm's requests, which take no context, ours.
+// boundTransport gives Helm's requests, which take no context, ours. Helm retries only through a client of its own.
 type boundTransport struct{ ctx context.Context }
 
 func (t boundTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(t.ctx)
 	request.Header.Set("User-Agent", "stackctl/charts")
-	return http.DefaultTransport.RoundTrip(request)
+	return source.Transport{}.RoundTrip(request)
 }

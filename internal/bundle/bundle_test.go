@@ -8,10 +8,14 @@ import (
 	"io"
 	"io/fs"
 	"log"
+	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -106,6 +110,31 @@ func TestAnImageOfAnotherPlatformIsRefusedHoweverItIsNamed(t *testing.T) {
 		err := Write(t.Context(), t.TempDir()+"/bundle.zip", Contents{Images: images, Arch: "arm64"}, func(string) {})
 		wantError(t, err, "not built for linux/arm64")
 	}
+}
+
+func TestABundleOutlastsLayersThatBreakOff(t *testing.T) {
+	origin, _ := startRegistry(t)
+	image := got(mutate.AppendLayers(empty.Image, got(random.Layer(3<<20, types.DockerLayer))))
+	must(t, remote.Write(got(name.ParseReference(origin+"/app:v1")), image))
+	inner := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: origin})
+	var asked sync.Map
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, again := asked.LoadOrStore(r.URL.Path, true); again || !strings.Contains(r.URL.Path, "/blobs/") {
+			inner.ServeHTTP(w, r)
+			return
+		}
+		whole := httptest.NewRecorder()
+		inner.ServeHTTP(whole, r)
+		w.Header().Set("Content-Length", fmt.Sprint(whole.Body.Len()))
+		_, _ = w.Write(whole.Body.Next(whole.Body.Len() / 2))
+	}))
+	defer front.Close()
+
+	prefix := front.Listener.Addr().String() + "/"
+	path := written(t, Contents{Images: []string{prefix + "app:v1"}, Prefix: prefix, Arch: "amd64"})
+	target, _ := startRegistry(t)
+	must(t, opened(t, path).Push(t.Context(), target, false, func(string) {}))
+	must(t, validate.Image(got(remote.Image(got(name.ParseReference(target+"/app:v1"))))))
 }
 
 func TestAPushNeverFallsToDockerHub(t *testing.T) {

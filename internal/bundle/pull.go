@@ -15,6 +15,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/stackctl/stackctl/internal/source"
 )
 
 const parallelRequests = 4
@@ -52,7 +54,9 @@ func registryOptions() []remote.Option {
 }
 
 func (w *writer) addImages(ctx context.Context, contents Contents, progress func(string)) error {
-	puller, err := remote.NewPuller(registryOptions()...)
+	// The library's own attempts ignore Retry-After, and a layer that breaks off or stalls.
+	puller, err := remote.NewPuller(append(registryOptions(),
+		remote.WithTransport(source.Transport{}), remote.WithRetryPredicate(func(error) bool { return false }))...)
 	if err != nil {
 		return err
 	}

@@ -20,13 +20,7 @@ func Get(ctx context.Context, address string, use func(body io.Reader, length in
 	return retried(ctx, func() error { return get(ctx, address, use) })
 }
 
-// get is one attempt. It gives up on a server that goes silent.
 func get(ctx context.Context, address string, use func(body io.Reader, length int64) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("%w for %s", errStalled, stallTimeout)) })
-	defer stall.Stop()
-
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return errors.New("the URL is not valid")
@@ -34,19 +28,48 @@ func get(ctx context.Context, address string, use func(body io.Reader, length in
 	request.Header.Set("User-Agent", "stackctl/download")
 	// Left to itself, net/http would unpack a .gz file that the server labels as an encoding.
 	request.Header.Set("Accept-Encoding", "identity")
-	response, err := http.DefaultClient.Do(request)
+	response, err := send(request, http.DefaultClient.Do)
 	if err != nil {
-		return unanswered(withoutURL(err))
+		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		return refused(response)
 	}
-	return use(observedReader{fragileReader{response.Body}, func(int) error {
-		stall.Reset(stallTimeout)
-		return nil
-	}}, response.ContentLength)
+	return use(response.Body, response.ContentLength)
 }
+
+// send is one attempt. It fails if the server is busy, and gives up on one that goes silent.
+func send(request *http.Request, do func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	ctx, cancel := context.WithCancelCause(request.Context())
+	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("%w for %s", errStalled, stallTimeout)) })
+	end := func() {
+		stall.Stop()
+		cancel(nil)
+	}
+	response, err := do(request.WithContext(ctx))
+	if err != nil {
+		end()
+		return nil, unanswered(withoutURL(err))
+	}
+	raw := response.Body
+	response.Body = body{
+		observedReader{fragileReader{raw}, func(int) error { stall.Reset(stallTimeout); return nil }},
+		func() error { defer end(); return raw.Close() },
+	}
+	if busy(response.StatusCode) {
+		_ = response.Body.Close()
+		return nil, refused(response)
+	}
+	return response, nil
+}
+
+type body struct {
+	io.Reader
+	close func() error
+}
+
+func (b body) Close() error { return b.close() }
 
 // Redact returns a URL without the parts that may hold credentials. A path is left as it is.
 func Redact(address string) string {

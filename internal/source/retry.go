@@ -66,11 +66,14 @@ func unanswered(err error) error {
 	return passing{error: err}
 }
 
+func busy(code int) bool {
+	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+}
+
 // refused judges an answer other than 200.
 func refused(response *http.Response) error {
 	err := fmt.Errorf("the server answered %s", response.Status)
-	code := response.StatusCode
-	if code != http.StatusRequestTimeout && code != http.StatusTooManyRequests && code < http.StatusInternalServerError {
+	if !busy(response.StatusCode) {
 		return err
 	}
 	pause, asked := retryAfter(response.Header.Get("Retry-After"))

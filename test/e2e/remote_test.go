@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -44,6 +45,8 @@ func TestChartsComeFromARepositoryOrARegistry(t *testing.T) {
 	ownStages(site, "  altered: {chart: {repo: "+repository.URL+", name: greeter, version: 2.0.0}}\n  absent: {chart: {repo: "+repository.URL+", name: greeter, version: 3.0.0}}")
 	site.Says(site.Fails("up"), "does not have the digest", "3.0.0")
 
+	busy := serve(t, busyAtFirst(oci.Config.Handler))
+	address = strings.TrimPrefix(busy.URL, "http://") + "/charts/greeter"
 	exact := "  exact: {chart: {repo: " + repository.URL + ", name: greeter, version: 1.0.0}}\n  tagged: {chart: 'oci://" + address + ":1.1.0'}\n"
 	ownStages(site, exact+"  ranged: {chart: {repo: "+repository.URL+", name: greeter, version: ^1.0.0}}\n  latest: {chart: 'oci://"+address+"'}")
 	site.OK("up")
@@ -52,7 +55,20 @@ func TestChartsComeFromARepositoryOrARegistry(t *testing.T) {
 	}
 
 	repository.Close()
-	oci.Close()
+	busy.Close()
 	ownStages(site, exact)
 	settled(site)
+}
+
+// busyAtFirst turns down the first request for each path.
+func busyAtFirst(server http.Handler) http.Handler {
+	var asked sync.Map
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, again := asked.LoadOrStore(r.URL.Path, true); again {
+			server.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
 }
