@@ -54,6 +54,8 @@ func unwatched(format string, args ...any) Status {
 type Gate struct {
 	Subject cluster.Ref
 	check   func(context.Context, *cluster.View) (Status, error)
+	// traced is where a timeout's trace starts, if Subject is only a resource's name.
+	traced *cluster.Ref
 	// probe gates send requests, so a wait checks them one at a time, once all the others have passed.
 	probe bool
 	// awaitsPods marks a gate that cannot pass unless the subject gets pods.

@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -178,7 +179,7 @@ func interrupted(ctx context.Context, view *cluster.View, open []Finding) error 
 	open = append(open[:1], slices.DeleteFunc(open[1:], func(finding Finding) bool { return finding.probe })...)
 	var text strings.Builder
 	for _, finding := range open[:min(len(open), mostListed)] {
-		text.WriteString("\n  " + finding.String() + trace(ctx, view, finding.Subject))
+		text.WriteString("\n  " + finding.String() + trace(ctx, view, *cmp.Or(finding.traced, &finding.Subject)))
 	}
 	if len(open) > mostListed {
 		fmt.Fprintf(&text, "\n  and %d more", len(open)-mostListed)

@@ -27,7 +27,8 @@ func (t Target) Gate(written ...Applied) Gate {
 		}}
 	}
 	var inner *Gate
-	return Gate{Subject: subject, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	traced := new(subject)
+	return Gate{Subject: subject, traced: traced, check: func(ctx context.Context, view *cluster.View) (Status, error) {
 		if inner == nil {
 			resource, err := view.ResolveName(ctx, schema.ParseGroupResource(t.Resource).WithVersion(""))
 			if errors.Is(err, cluster.ErrNotServed) {
@@ -42,7 +43,7 @@ func (t Target) Gate(written ...Applied) Gate {
 					object = candidate
 				}
 			}
-			inner = new(t.gateOn(object))
+			inner, *traced = new(t.gateOn(object)), object.Ref
 		}
 		return inner.check(ctx, view)
 	}}

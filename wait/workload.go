@@ -93,3 +93,11 @@ func holdsUpRollout(owner metav1.Object, pod *corev1.Pod) bool {
 		set.Status.ObservedGeneration == set.Generation &&
 		pod.Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.UpdateRevision
 }
+
+// Stranded reports whether a pod holds up its StatefulSet on a revision that never rolled out and is no longer wanted.
+// An unready pod of the revision that did roll out is not: it may be recovering its data.
+func Stranded(set *appsv1.StatefulSet, pod *corev1.Pod) bool {
+	return metav1.IsControlledBy(pod, set) && pod.DeletionTimestamp == nil && !PodReady(pod) &&
+		set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && holdsUpRollout(set, pod) &&
+		pod.Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.CurrentRevision
+}

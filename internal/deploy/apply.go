@@ -179,7 +179,7 @@ func (s *stepRun) conclude(ctx context.Context, diff *difference) error {
 			return err
 		}
 	}
-	if err := s.await(ctx, gatesOf(s.step, diff.inventory())); err != nil {
+	if err := s.awaitRollouts(ctx, diff.inventory()); err != nil {
 		return err
 	}
 	if err := manifests.Settle(ctx, s.client, diff.changes); err != nil {

@@ -29,6 +29,13 @@ func TestAnOperatorsRefusalIsQuotedAtOnce(t *testing.T) {
 	}}, step{"a database of an unsafe size", func(site *harness.Site) {
 		cloudWith(site, patched("percona", "PerconaXtraDBCluster", "{unsafeFlags: null}"))
 		refused(site, "percona", "check safe defaults")
+	}}, step{"undoing a change replaces the pod that it left unready", func(site *harness.Site) {
+		database := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0")
+		cloudWith(site, patched("percona", "PerconaXtraDBCluster", "{pxc: {annotations: {sandbox.stackctl/hold: never}}}"))
+		site.Stalls("upgrade percona", database.Name, "running but not ready")
+		cloudWith(site, "")
+		site.Says(site.OK("upgrade", "percona", "--timeout=30s", "-o", "json"), "recreate "+database.String())
+		settled(site, "percona")
 	}}, step{"the database is not ready while its StatefulSet is not, whatever its operator last said", func(site *harness.Site) {
 		site.Edit(apps("Deployment", "openstack", "pxc-operator"), `{"spec":{"replicas":0}}`)
 		site.Eventually("the operator has stopped", func() bool {
@@ -55,6 +62,7 @@ func TestAStallNamesWhatIsAtFault(t *testing.T) {
 
 	site.Write("db/all.yaml", fmt.Sprintf(set, ""))
 	site.Stalls("up db", "pod db-0", "it has an earlier spec")
+	site.Says(site.Fails("up", "db", "--timeout=3s"), "it has an earlier spec") // long enough to be taken for stranded
 	site.Delete(cluster.Core("Pod", "default", "db-0"))
 	site.OK("up", "db")
 }

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -95,6 +96,8 @@ type servers struct {
 	name     string
 	labels   map[string]string
 	replicas int32
+	// policy is Parallel unless it is set.
+	policy appsv1.PodManagementPolicyType
 	// annotations are the pods'.
 	annotations map[string]string
 	pod         corev1.PodSpec
@@ -118,7 +121,7 @@ func (s *subject) run(wanted servers) (ready int32, rolledOut bool, err error) {
 	set := &appsv1.StatefulSet{ObjectMeta: s.owned(wanted.name), Spec: appsv1.StatefulSetSpec{
 		Replicas:             &wanted.replicas,
 		ServiceName:          wanted.name,
-		PodManagementPolicy:  appsv1.ParallelPodManagement,
+		PodManagementPolicy:  cmp.Or(wanted.policy, appsv1.ParallelPodManagement),
 		Selector:             &metav1.LabelSelector{MatchLabels: wanted.labels},
 		Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: wanted.labels, Annotations: wanted.annotations}, Spec: wanted.pod},
 		VolumeClaimTemplates: wanted.claims,

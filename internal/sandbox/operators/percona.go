@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"maps"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -76,8 +78,10 @@ func (s *subject) runPercona(component, secondService string, readiness *corev1.
 	}
 	wanted := servers{
 		name: name, labels: labels, replicas: s.count(path+".size", 0), pod: pod,
+		policy:      appsv1.OrderedReadyPodManagement,
 		annotations: map[string]string{specDigest: digest(s.text(path + ".configuration"))},
 	}
+	maps.Copy(wanted.annotations, decode[map[string]string](s.Unstructured, path+".annotations"))
 	if volume := decode[*corev1.PersistentVolumeClaimSpec](s.Unstructured, path+".volumeSpec.persistentVolumeClaim"); volume != nil {
 		wanted.claims = claim(metav1.ObjectMeta{Name: "datadir"}, *volume)
 	}
