@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
@@ -34,13 +35,7 @@ func (w Writer) Apply(ctx context.Context, changes []*Change) error {
 		}
 	}
 	for _, wave := range byWave {
-		var replaced Inventory
-		for _, change := range wave {
-			if change.Verb == Recreate {
-				replaced = append(replaced, change.Entry)
-			}
-		}
-		if err := w.Replace(ctx, replaced); err != nil {
+		if err := w.clearWay(ctx, wave); err != nil {
 			return err
 		}
 		if err := Each(ctx, wave, func(ctx context.Context, change *Change) error { return change.wrap(w.send(ctx, change)) }); err != nil {
@@ -57,6 +52,25 @@ func (w Writer) Apply(ctx context.Context, changes []*Change) error {
 		}
 	}
 	return nil
+}
+
+// clearWay deletes what is to be recreated. A workload that a stopped run has deleted may still have pods to wait for.
+func (w Writer) clearWay(ctx context.Context, changes []*Change) error {
+	var replaced Inventory
+	var vacated []wait.Gate
+	for _, change := range changes {
+		existed := func(known Entry) bool { return known.UID != "" && known.Key() == change.Key() }
+		switch {
+		case change.Verb == Recreate:
+			replaced = append(replaced, change.Entry)
+		case change.Verb == Create && Workload(change.Ref) && slices.ContainsFunc(change.set.Known, existed):
+			vacated = append(vacated, wait.Vacated(change.Ref))
+		}
+	}
+	if err := w.Replace(ctx, replaced); err != nil {
+		return err
+	}
+	return w.Await(ctx, vacated)
 }
 
 // Each does a few pieces of work at a time, and stops at the first failure.

@@ -29,12 +29,22 @@ func Vacated(workload cluster.Ref) Gate {
 		var holdouts []holdout
 		for _, object := range pods {
 			// A finished pod needs nothing more, unless it has a volume to give back.
-			if pod := object.(*corev1.Pod); !Finished(pod) || len(ClaimsOf(pod)) > 0 {
+			if pod := object.(*corev1.Pod); (!Finished(pod) || len(ClaimsOf(pod)) > 0) && !orphaned(ctx, view, workload, pod) {
 				holdouts = append(holdouts, holdout{pod.Spec.NodeName, "pod " + pod.Name + " has not ended" + heldBy(pod)})
 			}
 		}
 		return unlessHeld(ctx, view, holdouts)
 	}}
+}
+
+// orphaned reports whether a workload was deleted without its ReplicaSets or Jobs, whose pods then go on running.
+func orphaned(ctx context.Context, view *cluster.View, workload cluster.Ref, pod *corev1.Pod) bool {
+	if pod.DeletionTimestamp != nil || !workload.Is("Deployment", "CronJob") {
+		return false
+	}
+	owner := metav1.GetControllerOfNoCopy(pod)
+	between, _ := view.Object(ctx, cluster.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
+	return between != nil && metav1.GetControllerOfNoCopy(between) == nil
 }
 
 // Runs tells a workload's pods by their owner's name, which outlasts the workload and what lay between the two.

@@ -93,6 +93,7 @@ func (e *Engine) removalGraph(nodes []stages.Stage) (*stages.Graph, error) {
 // foresee lists what a removal would destroy and leave, and refuses one that could not finish.
 func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 	var all, keys manifests.Inventory
+	byStage := map[string]manifests.Inventory{}
 	for _, name := range removal.Stages {
 		record := e.records.get(name)
 		if record.Removed && !removal.deleteData {
@@ -102,7 +103,7 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 		if err != nil {
 			return err
 		}
-		doomed = doomed.Without(all)
+		byStage[name], doomed = doomed, doomed.Without(all)
 		all = append(all, doomed...)
 		if !removal.deleteData {
 			continue
@@ -121,6 +122,9 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 		return err
 	}
 	if err := e.checkFinalizers(ctx, all); err != nil {
+		return err
+	}
+	if err := e.checkCredentials(ctx, removal, byStage); err != nil {
 		return err
 	}
 	var refs []cluster.Ref

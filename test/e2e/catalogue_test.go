@@ -248,6 +248,25 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
 		equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
 		settled(site, "cluster-api")
+	}}, step{"a stage's credentials are not deleted under someone else's object", func(site *harness.Site) {
+		credentials := cluster.Core("Secret", "default", "shared")
+		site.Write("tenant/all.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: shared}}\n---\n"+orcNetwork("own", credentials))
+		cloudWith(site, "tenant: {manifests: ./tenant, needs: [orc]}")
+		site.OK("up", "tenant")
+		theirs := network
+		theirs.Name = "theirs"
+		site.Create(orcNetwork(theirs.Name, credentials))
+		site.Eventually("ORC guards the credentials", func() bool { return len(site.Get(credentials).GetFinalizers()) > 0 })
+		site.WritesNothing(func() {
+			for _, command := range []string{"down tenant", "down"} {
+				site.Says(site.Fails(strings.Fields(command+" --delete-data --timeout=10s")...), credentials.String(), "ORC's "+theirs.String())
+			}
+		})
+		site.Edit(theirs, `{"metadata":{"ownerReferences":[{"apiVersion":"`+network.APIVersion+`","kind":"Network","name":"own","uid":"`+
+			site.UID(cluster.Ref{APIVersion: network.APIVersion, Kind: "Network", Namespace: "default", Name: "own"})+`"}]}}`)
+		site.OK("down", "tenant", "--delete-data")
+		exists(site, false, credentials, theirs)
+		cloudWith(site, "")
 	}}, step{"ORC leaves no finalizer on the credentials when its data goes", func(site *harness.Site) {
 		credentials := cluster.Core("Secret", "default", "clouds")
 		useORC(site, credentials)

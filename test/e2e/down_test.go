@@ -117,6 +117,19 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 			equal(site, "the exit code", reinstall.Wait().Code, 0)
 		}).Where(func(r sandboxtest.Request) bool { return r.Resource == "deployments" && r.Verb == "patch" })
 		equal(site, "whether the new Deployment came after", created[0].Time.After(ended), true)
+	}}, step{"nor does any command that follows a stopped reinstall", func(site *harness.Site) {
+		pod := slowToEnd(site, "default", "manager")
+		for _, command := range []string{"reinstall manager", "reinstall manager", "up"} {
+			site.Stalls(command, "pod "+pod.Name+" has not ended")
+			exists(site, false, manager)
+		}
+		site.Edit(pod, noFinalizer)
+		site.OK("up")
+	}}, step{"pods that were left running on purpose are not waited for", func(site *harness.Site) {
+		orphan := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}
+		site.Check(site.Client.Core.AppsV1().Deployments("default").Delete(site.T.Context(), manager.Name, orphan))
+		site.Eventually("the Deployment is gone", func() bool { return site.Get(manager) == nil })
+		site.OK("up", "--timeout=30s")
 	}}, step{"a pod keeps its rights until it has ended, also when down is run again", func(site *harness.Site) {
 		pod := slowToEnd(site, "default", "manager")
 		for range 2 {
@@ -179,10 +192,13 @@ func cloudRemoval() []step {
 // useORC makes a Network, for which ORC puts a finalizer on the credentials.
 func useORC(site *harness.Site, credentials cluster.Ref) {
 	site.T.Helper()
-	site.Create(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}}
----
-{apiVersion: openstack.k-orc.cloud/v1alpha1, kind: Network, metadata: {name: guarded, namespace: %[2]s},
-  spec: {cloudCredentialsRef: {cloudName: openstack, secretName: %[1]s}, resource: {description: guarded}}}`,
-		credentials.Name, credentials.Namespace))
+	site.Create(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}}", credentials.Name, credentials.Namespace))
+	site.Create(orcNetwork("guarded", credentials))
 	site.Eventually("ORC guards the credentials", func() bool { return len(site.Get(credentials).GetFinalizers()) > 0 })
+}
+
+func orcNetwork(name string, credentials cluster.Ref) string {
+	return fmt.Sprintf(`{apiVersion: openstack.k-orc.cloud/v1alpha1, kind: Network, metadata: {name: %s, namespace: %s},
+  spec: {cloudCredentialsRef: {cloudName: openstack, secretName: %s}, resource: {description: %[1]s}}}`,
+		name, credentials.Namespace, credentials.Name)
 }
