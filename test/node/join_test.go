@@ -35,7 +35,7 @@ func (s scenario) secondGuestJoinsOverSSH(t *testing.T) {
 
 	second.run(t, "systemctl stop kubelet ssh") // It leaves as a failed machine would.
 	stdout, _, err := s.stackctl(t, "status"+configs)
-	if expectMentions(t, stdout, "node node2: ssh to", "keystone"); err == nil {
+	if expectMentions(t, stdout, "node node2: ssh to", "proof"); err == nil {
 		t.Error("status passes with a node that cannot be reached")
 	}
 	must(t, s.cluster(t).CoreV1().Nodes().Delete(t.Context(), second.name, metav1.DeleteOptions{}))
@@ -46,7 +46,7 @@ func (s scenario) controllersShareAnAddress(t *testing.T) {
 	const vip = "192.168.77.100"
 	second := s.addSecondNode(t, "controller")
 	defer s.write(t, "config/nodes.yaml", firstNode)
-	s.write(t, "config/later.yaml", "kubernetes: {vip: "+vip+"}\nstages: {backends: {enabled: false}, memcached: {enabled: false}, keystone: null}")
+	s.write(t, "config/later.yaml", "kubernetes: {vip: "+vip+"}\nstages: {proof: {enabled: false}}")
 
 	const identity = "sha256sum /etc/kubernetes/pki/ca.crt; stat -c '%i %w' /var/lib/etcd/member"
 	s.run(t, "systemd-run --quiet sh -c 'until [ -d /var/lib/etcd/member/wal ]; do sleep 1; done; pkill -KILL -x kubeadm'")

@@ -1,6 +1,6 @@
 //go:build node
 
-// Package node_test runs the real binary in throw-away qemu guests, from bare Debian to Keystone and back.
+// Package node_test runs the real binary in throw-away qemu guests, from bare Debian to Kubernetes and back.
 // Run it with "make test-node". With NODE_RESUME=1 it carries on where the last run stopped, with a new binary.
 package node_test
 
@@ -22,7 +22,7 @@ type scenario struct {
 	cable [2]int
 }
 
-func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
+func TestFromBareLinuxToKubernetesAndBack(t *testing.T) {
 	if os.Getenv("NODE_CACHE") == "" {
 		t.Fatal("NODE_CACHE is not set: run make test-node")
 	}
@@ -36,15 +36,10 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 	}{
 		{"preflight", s.preflightReportsEverythingAtOnce},
 		{"plan", s.planWorksOnTheBareNode},
-		{"up", s.upReachesKeystone},
-		{"verify", s.verifyGetsAToken},
+		{"up", s.upRunsAPod},
 		{"unchanged", s.secondUpChangesNothing},
-		{"upgrade", s.upgradeTakesEffect},
-		{"reinstall", s.tokensOutliveAReinstall},
 		{"reboot", s.statusTurnsGreenAfterAReboot},
 		{"join", s.secondGuestJoinsOverSSH},
-		{"hooks", s.installsWithSerialAndParallelHooks},
-		{"services", s.glanceAndPlacementFollow},
 		{"reset", s.resetUndoesTheBootstrap},
 		{"refusal", s.proposalIsRefusedOnTooSmallAMachine},
 		{"controllers", s.controllersShareAnAddress},
@@ -56,10 +51,10 @@ func TestFromBareLinuxToKeystoneAndBack(t *testing.T) {
 	}
 }
 
-// deliver brings the binary, the config and the charts, which the guest cannot fetch.
+// deliver brings the binary, the config and the sources, which the guest cannot fetch.
 func (s scenario) deliver(t *testing.T, resume bool) {
-	s.install(t, "stackctl")
-	for _, name := range []string{"stackctl.yaml", "backends/mariadb.yaml", "backends/rabbitmq.yaml", "services.yaml", "volume/images.yaml"} {
+	s.install(t)
+	for _, name := range []string{"stackctl.yaml", "proof/answer.yaml"} {
 		s.write(t, "config/"+name, readFile(t, "testdata/"+name))
 	}
 	if resume {
@@ -94,8 +89,8 @@ func (g *guest) deliverSources(t *testing.T) {
 	}
 }
 
-func (g *guest) install(t *testing.T, binary string) {
-	content := readFile(t, inCache(binary))
+func (g *guest) install(t *testing.T) {
+	content := readFile(t, inCache("stackctl"))
 	if stamp := fmt.Sprintf("%x", sha256.Sum256([]byte(content))); g.run(t, "cat stackctl.sha256 || true") != stamp {
 		g.write(t, "stackctl", content)
 		g.run(t, "chmod +x stackctl\necho "+stamp+" >stackctl.sha256")

@@ -17,7 +17,7 @@ func (s scenario) proposalIsRefusedOnTooSmallAMachine(t *testing.T) {
 func (s scenario) proposalIsSavedOnALargeMachine(t *testing.T) {
 	large := startGuest(t, 2, size{"8", "32G", "200G"}, s.cable, false)
 	large.run(t, "/lib/systemd/systemd-growfs /")
-	large.install(t, "stackctl")
+	large.install(t)
 	large.deliverSources(t)
 	large.environment = "HTTPS_PROXY=" + large.serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }) + " "
 

@@ -37,7 +37,7 @@ func (g *guest) expectBare(t *testing.T) {
 	/etc/systemd/system/kubelet* /etc/systemd/system/containerd* /etc/systemd/system/stackctl* /etc/*/*stackctl.conf 2>/dev/null || true
 losetup --list
 grep stackctl /etc/hosts || true
-ps -e -o comm | grep -E 'kube|etcd|containerd|apache|pause' || true`)
+ps -e -o comm | grep -E 'kube|etcd|containerd|coredns|pause' || true`)
 	if left != "" {
 		t.Errorf("left behind:\n%s", left)
 	}

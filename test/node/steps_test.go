@@ -48,26 +48,22 @@ func (s scenario) preflightReportsEverythingAtOnce(t *testing.T) {
 
 func (s scenario) planWorksOnTheBareNode(t *testing.T) {
 	before := s.run(t, footprint)
-	expectMentions(t, s.succeed(t, "plan"+configs), "start containerd", "turn swap off", "create a Kubernetes 1.34.3 cluster", "keystone")
+	expectMentions(t, s.succeed(t, "plan"+configs), "start containerd", "turn swap off", "create a Kubernetes 1.34.3 cluster", "proof")
 	if diff := cmp.Diff(before, s.run(t, footprint)); diff != "" {
 		t.Errorf("plan changed the machine:\n%s", diff)
 	}
 }
 
-func (s scenario) upReachesKeystone(t *testing.T) {
+func (s scenario) upRunsAPod(t *testing.T) {
 	t.Log(s.succeed(t, "up --yes"+configs))
-	s.issueToken(t)
-	if runtime := s.awaitNode(t, s.name).Status.NodeInfo.ContainerRuntimeVersion; !strings.HasPrefix(runtime, "containerd://2.3.1") {
+	s.awaitAnswer(t, 5*time.Minute)
+	if runtime := s.awaitNode(t, s.name).Status.NodeInfo.ContainerRuntimeVersion; !strings.HasPrefix(runtime, "containerd://2.3.4") {
 		t.Errorf("the node runs %s", runtime)
 	}
 	if modes := s.run(t, "stat -c %a "+kubeconfig+" /etc/containerd/config.toml"); modes != "600\n600" {
 		t.Errorf("the files with credentials have modes %q", modes)
 	}
-	expectMentions(t, s.run(t, "journalctl --unit stackctl-images"), "pulled registry.k8s.io/pause", "pulled guest.test/openstack:1")
-}
-
-func (s scenario) verifyGetsAToken(t *testing.T) {
-	expectMentions(t, s.succeed(t, "verify"+configs), "token")
+	expectMentions(t, s.run(t, "journalctl --unit stackctl-images"), "pulled registry.k8s.io/pause", "pulled guest.test/answer:1")
 }
 
 func (s scenario) secondUpChangesNothing(t *testing.T) {
@@ -79,32 +75,9 @@ func (s scenario) secondUpChangesNothing(t *testing.T) {
 	}
 }
 
-func (s scenario) upgradeTakesEffect(t *testing.T) {
-	const wanted = 7 * time.Hour
-	if before := s.issueToken(t); before.Expires.Sub(before.Issued) == wanted {
-		t.Fatal("tokens have the new lifetime already")
-	}
-	s.write(t, "config/later.yaml", fmt.Sprintf("stages: {keystone: {values: {conf: {keystone: {token: {expiration: %.0f}}}}}}", wanted.Seconds()))
-	s.succeed(t, "upgrade keystone --yes"+configs)
-	if after := s.issueToken(t); after.Expires.Sub(after.Issued) != wanted {
-		t.Errorf("a token lasts %s, want %s", after.Expires.Sub(after.Issued), wanted)
-	}
-}
-
-func (s scenario) tokensOutliveAReinstall(t *testing.T) {
-	issued, before := s.issueToken(t), s.versions(t)
-	s.succeed(t, "reinstall keystone --yes"+configs)
-	for name, uid := range s.versions(t) {
-		if strings.HasPrefix(name, "pods/openstack/keystone-api-") && before[name] == uid {
-			t.Errorf("%s was not replaced", name)
-		}
-	}
-	eventually(t, 2*time.Minute, func() error { return s.validate(t, issued) })
-}
-
 func (s scenario) statusTurnsGreenAfterAReboot(t *testing.T) {
 	const bootID = "cat /proc/sys/kernel/random/boot_id"
-	issued, before := s.issueToken(t), s.run(t, bootID)
+	before := s.run(t, bootID)
 	s.run(t, "systemd-run --quiet --on-active=1 systemctl reboot")
 	_ = s.remote.Wait() // It reports how the connection ended.
 	eventually(t, 10*time.Minute, func() error {
@@ -114,8 +87,8 @@ func (s scenario) statusTurnsGreenAfterAReboot(t *testing.T) {
 		}
 		return nil
 	})
-	// Until the kubelet reports, the cluster shows the pods as they were. So Keystone has to answer first.
-	eventually(t, 30*time.Minute, func() error { return s.validate(t, issued) })
+	// Until the kubelet reports, the cluster shows the pods as they were. So the pod has to answer first.
+	s.awaitAnswer(t, 30*time.Minute)
 	eventually(t, 10*time.Minute, func() error {
 		_, _, err := s.stackctl(t, "status"+configs)
 		return err
@@ -126,19 +99,4 @@ test "$(since stackctl-ceph-loop)" -gt 0
 test "$(since stackctl-ceph-loop)" -lt "$(since kubelet)"
 test -z "$(swapon --show)"
 test "$(sysctl -n net.bridge.bridge-nf-call-iptables fs.aio-max-nr | xargs)" = "1 1048576"`)
-}
-
-// installsWithSerialAndParallelHooks logs the time of a first install of Keystone by each. It asserts nothing of the times.
-func (s scenario) installsWithSerialAndParallelHooks(t *testing.T) {
-	for _, binary := range []string{"stackctl-serial", "stackctl"} {
-		s.succeed(t, "down keystone --delete-data --yes"+configs)
-		s.run(t, "kubectl --kubeconfig "+kubeconfig+" exec --namespace backends deploy/mariadb -- mariadb -e 'DROP DATABASE keystone'")
-		// The cache still knows the region of the database that has gone.
-		s.run(t, "kubectl --kubeconfig "+kubeconfig+" exec --namespace openstack deploy/memcached-memcached -- "+
-			`bash -c 'exec 3<>/dev/tcp/127.0.0.1/11211; printf "flush_all\r\n" >&3; head -n 1 <&3' | grep -q OK`)
-		s.install(t, binary)
-		t.Log("installing with", binary)
-		s.succeed(t, "up keystone --yes"+configs)
-		s.issueToken(t)
-	}
 }

@@ -41,21 +41,15 @@ machine() {
 	(cd apt && dpkg-scanpackages . >Packages)
 }
 
-# openstack is one image for Keystone, Glance, Placement, their Jobs and their backends.
-openstack() {
-	# shellcheck disable=SC2016
-	debian --include=python3-keystone,python3-openstackclient,python3-pymysql,python3-memcache,python3-pymemcache \
-		--include=python-is-python3,apache2,libapache2-mod-wsgi-py3,libapache2-mod-auth-openidc \
-		--include=python3-glance,python3-placement,uwsgi-core,uwsgi-plugin-python3 \
-		--include=mariadb-server,memcached,rabbitmq-server,iptables,nftables,conntrack,iproute2 \
-		--customize-hook='chroot "$1" groupadd -g 42424 keystone' \
-		--customize-hook='chroot "$1" useradd -u 42424 -g 42424 -m -d /var/lib/keystone keystone'
+# network holds the programs and libraries that the images borrow.
+network() {
+	debian --include=iptables,nftables,conntrack,iproute2
 }
 
 # containerd is the version that stackctl installs.
 containerd() {
 	CGO_ENABLED=0 GOBIN=$PWD/bin go install -trimpath -ldflags='-s -w' \
-		github.com/containerd/containerd/v2/cmd/{containerd,containerd-shim-runc-v2,ctr}@v2.3.1
+		github.com/containerd/containerd/v2/cmd/{containerd,containerd-shim-runc-v2,ctr}@v2.3.4
 }
 
 coredns() {
@@ -66,10 +60,10 @@ coredns() {
 source "$here/disks.sh"
 
 cached machine
-cached openstack
+cached network
 cached containerd
 cached coredns
 cached system "$cache/machine.key"
-cached layers "$cache"/{openstack,coredns}.key "$tools/kubeadm"
-go build -C "$here" -trimpath -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ./standin ./etcd ./kube-vip
-cached payload "$cache"/{machine,containerd,layers}.key "$cache"/programs/* "$here/Corefile"
+cached layers "$cache/network.key" "$tools/kubeadm"
+go build -C "$here" -trimpath -buildvcs=false -ldflags='-s -w' -o "$cache/programs/" ../../standin/... ./etcd ./kube-vip
+cached payload "$cache"/{machine,containerd,coredns,layers}.key "$cache"/programs/* "$here"/{Corefile,images}

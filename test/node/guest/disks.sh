@@ -40,7 +40,7 @@ system() {
 		[Unit]
 		RequiresMountsFor=/payload
 		[Service]
-		ExecStart=/payload/bin/registry /payload/layers
+		ExecStart=/payload/bin/standin registry /payload/layers 127.0.0.1:5050
 		[Install]
 		WantedBy=multi-user.target
 	END
@@ -50,10 +50,10 @@ system() {
 	rm -rf root
 }
 
-# layers holds one tar file for each image, and libc.tar, which the small ones share.
+# layers holds the layers that do not come from this project's code. The table "images" stacks them.
 layers() {
-	local from=$cache/openstack/root name
-	# borrow DIR FILE... copies files of the OpenStack root, with the libraries they load.
+	local from=$cache/network/root name
+	# borrow DIR FILE... copies files of that root, with the libraries they load.
 	borrow() {
 		local dir=$1
 		shift
@@ -69,35 +69,6 @@ layers() {
 	borrow ip /usr/bin/ip
 	for name in kube-{apiserver,controller-manager,scheduler,proxy}; do install -D "$tools/$name" "$name/usr/local/bin/$name"; done
 	for name in */; do tar -C "$name" -cf "${name%/}.tar" . && rm -rf "$name"; done
-
-	cp -al "$from" root
-	mkdir -p root/{etc/keystone,var/log/keystone,var/www/cgi-bin/keystone,var/lib/apache2/oidc}
-	chroot root install -d -o mysql /run/mysqld
-	chroot root chown 42424:42424 /etc/keystone /var/log/keystone /var/www/cgi-bin/keystone /var/lib/apache2/oidc
-	# The charts start Glance and Placement by the entry points of a newer OpenStack than Debian's.
-	local python=root/usr/lib/python3/dist-packages
-	mkdir -p $python/{glance,placement}/wsgi root/var/lib/openstack/etc/glance/metadefs root/var/lib/glance root/etc/{glance,placement}
-	mv $python/placement/wsgi.py $python/placement/wsgi/__init__.py
-	echo 'from placement.wsgi import init_application; application = init_application()' >$python/placement/wsgi/api.py
-	cat >$python/glance/wsgi/api.py <<-END
-		import functools, glance.api, glance.common.wsgi_app as wsgi
-		def stack(loader, _, **flavors):
-		  *filters, last = flavors[wsgi.CONF.paste_deploy.flavor].split()
-		  return functools.reduce(lambda inner, name: loader.get_filter(name)(inner), filters[::-1], loader.get_app(last))
-		glance.api.pipeline_factory = stack
-		application = wsgi.init_app()
-	END
-	printf '#!/usr/bin/python3\nfrom glance.cmd.manage import main\nmain()\n' | install /dev/stdin root/usr/local/bin/glance-manage
-	printf '#!/bin/sh\nexec uwsgi-core --plugin python3 "$@"\n' | install /dev/stdin root/usr/local/bin/uwsgi
-	chroot root useradd -o -u 42424 -g 42424 glance
-	rm -rf root/var/lib/mysql/*
-	chroot root mariadb-install-db --user=mysql --innodb-log-file-size=4M --skip-test-db >/dev/null
-	# Unpacking is slow under emulation, so what the services never open stays out.
-	rm -rf root/usr/lib/python3/dist-packages/{keystone,glance,placement,taskflow,oslo_*,openstack*,*client,osc_lib}/tests root/usr/share/{perl,perl5,fonts,javascript} \
-		root/usr/bin/{aria_*,myisam*,mariadb-{admin,binlog,check,conv,dump,import,show,slap,tzinfo-to-sql},innochecksum} root/var/cache/debconf
-	rm -rf $python/{botocore/data,sphinx} root/usr/{include,lib/udev,lib/gcc} root/usr/lib/x86_64-linux-gnu/{*.a,perl,lib{x265,SvtAv1Enc,aom,rav1e}.*}
-	tar -C root --numeric-owner -cf openstack.tar .
-	rm -rf root
 	sha256sum ./*.tar >digests
 }
 
@@ -107,19 +78,16 @@ payload() {
 	mkdir -p root/{bin,files}
 	cp -al "$cache/layers" root/layers
 	cp -al "$cache/machine/apt" root/apt
-	install -D "$cache/programs/etcd" etcd/usr/local/bin/etcd
-	for name in pause kubernetes-entrypoint coredns; do install -D "$cache/programs/standin" "$name/usr/local/bin/$name"; done
-	install "$cache/coredns/env/bin/coredns" coredns/coredns
+	cp --remove-destination "$cache/layers/digests" "$here/images" root/layers/
+	for name in etcd kube-vip pause standin; do install -D "$cache/programs/$name" "$name/usr/local/bin/$name"; done
+	install -D "$cache/coredns/env/bin/coredns" coredns/coredns
 	cp "$here/Corefile" coredns/
-	cp --remove-destination "$cache/layers/digests" root/layers/
-	install -D "$cache/programs/kube-vip" kube-vip/usr/local/bin/kube-vip
-	tar -C kube-vip -xf "$cache/layers/ip.tar"
-	for name in etcd pause kubernetes-entrypoint coredns kube-vip; do
+	for name in etcd kube-vip pause standin coredns; do
 		tar -C "$name" -cf "$name.tar" . && sha256sum "./$name.tar" >>root/layers/digests && mv "$name.tar" root/layers/
 		rm -rf "$name"
 	done
 
-	cp "$cache/programs/standin" root/bin/registry
+	cp "$cache/programs/standin" root/bin/
 	cp "$cache/programs/standin" crictl
 	tar -czf root/files/crictl.tar.gz crictl
 	tar -C "$cache/containerd" -cf - bin | gzip -1 >root/files/containerd.tar.gz

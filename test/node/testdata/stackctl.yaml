@@ -1,5 +1,4 @@
-# Keystone with the catalogue's values. Only the images, the pod network, the database
-# and broker, the size and the timeouts differ. The test adds nodes and host.files.
+# The stages host and kubernetes, and one pod to show that the cluster works. The test adds nodes and host.files.
 apiVersion: stackctl/v1
 kind: Stack
 profile: none
@@ -33,44 +32,6 @@ kubernetes:
     corednsdeployment:
       spec: {replicas: 1, template: {spec: {containers: [{name: coredns, livenessProbe: null, readinessProbe: {timeoutSeconds: 30}}]}}}
 
-images:
-  overrides:
-    dep_check: guest.test/kubernetes-entrypoint:1
-    memcached: &openstack guest.test/openstack:1
-    bootstrap: *openstack
-    db_init: *openstack
-    db_drop: *openstack
-    ks_user: *openstack
-    rabbit_init: *openstack
-    keystone_api: *openstack
-    keystone_db_sync: *openstack
-    keystone_domain_manage: *openstack
-    keystone_fernet_setup: *openstack
-    keystone_fernet_rotate: *openstack
-    keystone_credential_setup: *openstack
-    keystone_credential_rotate: *openstack
-    keystone_credential_cleanup: *openstack
-
-database:
-  existing: {host: mariadb.backends.svc.cluster.local, username: root, password: guest-database}
-rabbitmq:
-  existing: {host: rabbitmq.backends.svc.cluster.local, username: admin, password: guest-broker}
-
 stages:
   node-labels: {enabled: true}
-  backends: {namespace: backends, manifests: ./backends, timeout: 60m}
-  memcached:
-    enabled: true
-    timeout: 60m
-    values: {monitoring: {prometheus: {enabled: false}}} # The guest has no image of the exporter.
-  keystone:
-    enabled: true
-    needs: [backends]
-    timeout: 90m
-    values:
-      pod:
-        probes:
-          api:
-            api:
-              readiness: {params: {periodSeconds: 15, timeoutSeconds: 120}}
-              liveness: {params: {initialDelaySeconds: 1800, timeoutSeconds: 120}}
+  proof: {namespace: proof, manifests: ./proof, timeout: 60m}
