@@ -4,7 +4,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: test-services service-packages
 
-test-services: tools service-packages ## Run the API steps against real OpenStack APIs and MariaDB (Debian 12)
+test-services: tools service-packages ## Test lost replies and drift on real OpenStack APIs and MariaDB (Debian 12)
 	$(GO_TEST) -tags services -timeout 30m ./test/services
 
 service-packages:

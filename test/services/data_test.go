@@ -45,14 +45,13 @@ func (s *servers) prepareData() {
 }
 
 func (s *servers) migrate() {
-	for _, name := range []string{"keystone", "placement", "glance", "neutron", "cinder", "nova", "nova_api", "nova_cell0"} {
+	for _, name := range []string{"keystone", "glance", "neutron", "cinder", "nova", "nova_api", "nova_cell0"} {
 		s.exec(s.t, "CREATE DATABASE "+name+" CHARACTER SET utf8")
 	}
 	// The port differs from run to run, so the cells take it from Nova's settings.
 	const cell = "{scheme}://{username}:{password}@{hostname}:{port}/"
 	for _, line := range [][]string{
 		{"keystone", "keystone.cmd.manage", "db_sync"},
-		{"placement", "placement.cmd.manage", "db", "sync"},
 		{"glance", "glance.cmd.manage", "db", "sync"},
 		{"neutron", "neutron.db.migration.cli", "upgrade", "heads"},
 		{"cinder", "cinder.cmd.manage", "db", "sync"},

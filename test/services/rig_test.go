@@ -56,7 +56,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{servers: startServers(t, hypervisor), disk: make([]byte, 3<<20)}
+	r := &rig{servers: startServers(t), disk: make([]byte, 3<<20)}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(r.disk[1<<20 : 2<<20])
 	copy(r.disk[2<<20:], strings.Repeat("compressible", 50000))
 	check(t, os.WriteFile(r.path("disk.raw"), r.disk, 0o600))
@@ -84,7 +84,7 @@ func newRig(t *testing.T) *rig {
 
 func apiPorts() map[string]int32 {
 	return map[string]int32{
-		"keystone-api": 5000, "glance-api": 9292, "neutron-server": 9696, "nova-api": 8774, "cinder-api": 8776, "placement-api": 8778,
+		"keystone-api": 5000, "glance-api": 9292, "neutron-server": 9696, "nova-api": 8774, "cinder-api": 8776,
 	}
 }
 

@@ -1,6 +1,6 @@
 //go:build services
 
-// Package services tests the API steps against real servers from Debian's packages.
+// Package services tests how the API steps meet lost replies and drift, on real servers from Debian's packages.
 package services
 
 import (
@@ -35,15 +35,13 @@ type servers struct {
 	t     *testing.T
 	dir   string
 	ports map[string]int
-	// host is the name of the one hypervisor.
-	host string
-	db   *sql.DB
+	db    *sql.DB
 }
 
-func startServers(t *testing.T, host string) *servers {
-	s := &servers{t: t, dir: t.TempDir(), ports: map[string]int{}, host: host}
+func startServers(t *testing.T) *servers {
+	s := &servers{t: t, dir: t.TempDir(), ports: map[string]int{}}
 	var listeners []net.Listener
-	for _, name := range []string{"mariadb", "keystone", "placement", "glance", "neutron", "nova", "cinder"} {
+	for _, name := range []string{"mariadb", "keystone", "glance", "neutron", "nova", "cinder"} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		check(t, err)
 		listeners = append(listeners, listener)
@@ -59,14 +57,12 @@ func startServers(t *testing.T, host string) *servers {
 	keystone := "http://" + s.address("keystone") + "/v3"
 	s.run("keystone", s.program("keystone", "keystone.cmd.manage", "bootstrap", "--bootstrap-username", admin, "--bootstrap-password", password,
 		"--bootstrap-region-id", ownRegion, "--bootstrap-public-url", keystone, "--bootstrap-internal-url", keystone))
-	s.start("keystone", s.wsgi("keystone", "keystone.server.wsgi:initialize_public_application"))
-	s.start("placement", s.wsgi("placement", "placement.wsgi:init_application"))
+	s.start("keystone", []string{python, "testdata/keystone_api.py", strconv.Itoa(s.ports["keystone"])})
 	s.start("glance", s.program("glance", "glance.cmd.api"))
 	s.start("neutron", s.program("neutron", "neutron.cmd.eventlet.server"))
 	s.start("cinder", s.program("cinder", "cinder.cmd.api"))
-	s.await("keystone", "placement")
-	s.start("nova", []string{python, "testdata/nova_in_one.py", "--config-file", s.path("nova.conf")})
-	s.await("glance", "neutron", "cinder", "nova")
+	s.start("nova", s.program("nova", "nova.cmd.api_os_compute"))
+	s.await("keystone", "glance", "neutron", "cinder", "nova")
 	return s
 }
 
@@ -78,17 +74,13 @@ func (s *servers) configure() {
 	settings, err := template.ParseFiles("testdata/service.conf")
 	check(s.t, err)
 	for name := range s.ports {
-		databases, clients := map[string]string{"database": name}, []string{"keystone_authtoken"}
-		switch name {
-		case "placement":
-			databases = map[string]string{"placement_database": name}
-		case "nova":
+		databases := map[string]string{"database": name}
+		if name == "nova" {
 			databases["api_database"] = "nova_api"
-			clients = append(clients, "glance", "neutron", "placement")
 		}
 		var text strings.Builder
 		check(s.t, settings.Execute(&text, map[string]any{
-			"Name": name, "Dir": s.dir, "Ports": s.ports, "Host": s.host, "Databases": databases, "Clients": clients,
+			"Name": name, "Dir": s.dir, "Ports": s.ports, "Databases": databases,
 			"Region": ownRegion, "User": admin, "Password": password,
 		}))
 		check(s.t, os.WriteFile(s.path(name+".conf"), []byte(text.String()), 0o600))
@@ -104,13 +96,9 @@ func (s *servers) program(name, module string, arguments ...string) []string {
 	return append([]string{python, "-c", script, "--config-file", s.path(name + ".conf")}, arguments...)
 }
 
-func (s *servers) wsgi(name, factory string) []string {
-	return []string{python, "testdata/wsgi.py", factory, strconv.Itoa(s.ports[name])}
-}
-
 func (s *servers) command(ctx context.Context, line []string) *exec.Cmd {
 	command := exec.CommandContext(ctx, line[0], line[1:]...)
-	command.Env = []string{"PATH=/usr/sbin:/usr/bin:/bin", "HOME=" + s.dir, "OS_KEYSTONE_CONFIG_DIR=" + s.dir, "OS_PLACEMENT_CONFIG_DIR=" + s.dir}
+	command.Env = []string{"PATH=/usr/sbin:/usr/bin:/bin", "HOME=" + s.dir, "OS_KEYSTONE_CONFIG_DIR=" + s.dir}
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	return command

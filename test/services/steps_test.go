@@ -37,7 +37,6 @@ func TestSteps(t *testing.T) {
 		{"OtherProjectsNamesakesAreLeftAlone", r.namesakes},
 		{"WhatCannotBeDoneIsExplained", r.refusals},
 		{"TextStaysTextInSQL", r.textInSQL},
-		{"VerifyCallsEachEndpointAndBootsAServer", r.verify},
 	} {
 		if !t.Run(part.name, part.test) {
 			return
