@@ -34,7 +34,7 @@ func (c *catalogue) bareBridge() []config.Patch {
 	}
 	bridges := base64.StdEncoding.EncodeToString(fmt.Appendf(nil, `{%q:null}`, externalBridge))
 	return []config.Patch{{
-		Target: &config.PatchTarget{Kind: "Secret", Name: "ovn-etc"},
+		Target: &config.PatchTarget{Kind: "Secret", Name: "ovn-controller-default-etc"},
 		Patch:  fmt.Sprintf(`[{"op": "add", "path": "/data/auto_bridge_add", "value": %q}]`, bridges),
 	}}
 }

@@ -6,12 +6,12 @@ func keepDataThroughDownAndUp(c cloud) {
 	before := c.holdings()
 	c.wantIn(before, "guest active", "tenant in-use", "swordfish", "rabbitmq-nova-default-user")
 
-	c.Log(c.stackctl("down"))
+	c.stackctl("down")
 	c.want("the pods that down left", c.onNode(`kubectl get pods --all-namespaces --output name \
 		--field-selector metadata.namespace!=kube-system`), "")
 
 	// The login is the one that was written before, so the administrator's password and the CA are the same too.
-	c.Log(c.stackctl("up"))
+	c.stackctl("up")
 	c.want("what the cloud holds", c.holdings(), before)
 	c.askGuest("word")
 }

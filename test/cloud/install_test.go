@@ -8,7 +8,7 @@ import (
 )
 
 func install(c cloud) {
-	c.Log(c.stackctl("up"))
+	c.stackctl("up")
 	c.onNode("rm -f /lab/openrc /lab/ca.crt")
 	c.stackctl("credentials", "--format", "openrc", "--file", "/lab/openrc", "--ca-file", "/lab/ca.crt")
 	c.Logf("containers that were restarted:\n%s", c.onNode(`kubectl get pods --all-namespaces --output json | jq -r '
@@ -18,7 +18,6 @@ func install(c cloud) {
 
 func verifyWithAServer(c cloud) {
 	report := c.stackctl("verify", "--boot")
-	c.Log(report)
 	for _, check := range []string{"https", "boot", "address", "floating IP", "clean-up"} {
 		if !regexp.MustCompile(`(?m)^ok +` + check).MatchString(report) {
 			c.Errorf("the check %q did not pass", check)
@@ -30,7 +29,7 @@ func writeNothingOnASecondUp(c cloud) {
 	const writes = `jq -r 'select(.userAgent | startswith("stackctl")) | "\(.verb) \(.requestURI)"' /lab/log/audit.log`
 	before := c.onNode(writes)
 	c.wantIn(before, "/namespaces/openstack/")
-	c.Log(c.stackctl("up"))
+	c.stackctl("up")
 	c.want("what a second up wrote", strings.TrimPrefix(c.onNode(writes), before), "")
 	c.stackctl("status")
 }

@@ -5,15 +5,15 @@ package cloud
 import "fmt"
 
 func callClusterAPIsWebhooks(c cloud) {
-	// Each of the three managers converts, defaults or refuses an object of its own.
+	// Each of the three managers refuses an object of its own, for a reason that no schema holds.
 	const try = "kubectl create --dry-run=server --output json --filename - 2>&1 <<<'%s' || true"
 	for object, want := range map[string]string{
 		`{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: trial},
-		  spec: {clusterNetwork: {pods: {cidrBlocks: [nonsense]}}}}`: `"validation.cluster.cluster.x-k8s.io" denied`,
+		  spec: {clusterNetwork: {pods: {cidrBlocks: [nonsense]}}}}`: "invalid CIDR address",
 		`{apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfig, metadata: {name: trial},
-		  spec: {files: [{path: /a, content: a}, {path: /a, content: b}]}}`: `"validation.kubeadmconfig.bootstrap.cluster.x-k8s.io" denied`,
+		  spec: {files: [{path: /a, content: a}, {path: /a, content: b}]}}`: "path property must be unique",
 		`{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlane, metadata: {name: trial},
-		  spec: {replicas: 2, version: v1.34.3, machineTemplate: {spec: {infrastructureRef: {apiGroup: a.test, kind: A, name: a}}}}}`: `"validation.kubeadmcontrolplane.controlplane.cluster.x-k8s.io" denied`,
+		  spec: {replicas: 2, version: v1.34.3, machineTemplate: {spec: {infrastructureRef: {apiGroup: a.test, kind: A, name: a}}}}}`: "when etcd is stacked",
 	} {
 		c.wantIn(c.onNode(fmt.Sprintf(try, "---\n"+object)), want)
 	}

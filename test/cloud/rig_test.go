@@ -3,13 +3,12 @@
 package cloud
 
 import (
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/stackctl/stackctl/test/lab"
 )
@@ -86,10 +85,17 @@ func (c cloud) onHost(script string) string {
 	return c.run(c.lab.Host(), "source /lab/openrc\n"+script)
 }
 
-// stackctl runs the binary on the node, and returns all that it printed.
+// stackctl runs the binary on the node, logs what it prints as it goes, and returns that.
 func (c cloud) stackctl(args ...string) string {
 	c.Helper()
-	return c.onNode(shellescape.QuoteCommand(slices.Concat([]string{"stackctl", "--yes"}, c.config, args)) + " 2>&1")
+	var printed strings.Builder
+	cmd := c.lab.Node(1).Command(c.Context(), slices.Concat([]string{"stackctl", "--yes"}, c.config, args)...)
+	cmd.Stdout = io.MultiWriter(&printed, c.Output())
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Run(); err != nil {
+		c.Fatalf("stackctl %s: %v", strings.Join(args, " "), err)
+	}
+	return printed.String()
 }
 
 // openstack runs one command of the client, and returns its values.

@@ -59,7 +59,7 @@ func upgradeNovaUnderAPing(c cloud) {
 	c.want("the ratio before", c.onHost(ratio), "4.5")
 
 	c.onNode("ping -D -i 0.5 " + c.floatingIP() + " >/lab/log/ping.log 2>&1 & echo $! >/run/ping.pid")
-	c.Log(c.stackctl("upgrade", "nova", "-f", "/lab/testdata/ratio.yaml"))
+	c.stackctl("upgrade", "nova", "-f", "/lab/testdata/ratio.yaml")
 	c.eventually(c.lab.Host(), "source /lab/openrc; [[ $("+ratio+") == 7.0 ]]")
 	c.onNode(`kill -INT "$(</run/ping.pid)"`)
 

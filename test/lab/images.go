@@ -20,7 +20,7 @@ func images() []image {
 	all := []image{
 		// Real programs.
 		{"coredns", root, "coredns"},
-		{"rabbitmq", root, "broker"},
+		{"rabbitmq", root, "rabbitmq-server"},
 		{"cert-manager-controller", nobody, "cert-manager-controller"},
 		{"cert-manager-webhook", nobody, "cert-manager-webhook"},
 		{"cert-manager-cainjector", nobody, "cert-manager-cainjector"},

@@ -168,7 +168,7 @@ func (l *Lab) startHost(detached bool) error {
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
-	return l.Write("pid", strconv.Itoa(l.pid))
+	return errors.Join(favour(fmt.Sprintf("/proc/%d", l.pid)), l.Write("pid", strconv.Itoa(l.pid)))
 }
 
 func (l *Lab) awaitHost(ctx context.Context) error {
@@ -180,8 +180,11 @@ func (l *Lab) awaitHost(ctx context.Context) error {
 
 // AddNode starts node number 1, 2 or 3, and returns when it is ready. The first is the controller.
 func (l *Lab) AddNode(ctx context.Context, number int) error {
-	_, err := l.Host().Run(ctx, fmt.Sprintf("bash /lab/boot/add-node.sh %d", number))
-	return err
+	pid, err := l.Host().Run(ctx, fmt.Sprintf("bash /lab/boot/add-node.sh %d >&2; cat /lab/machines/node%[1]d/pid", number))
+	if err != nil {
+		return err
+	}
+	return favour(fmt.Sprintf("/proc/%d/root/proc/%s", l.pid, pid))
 }
 
 // Stop ends the lab's first process, and with it every process, mount and link, and removes the lab's folder.

@@ -2,6 +2,9 @@ package lab
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"os/exec"
 	"syscall"
 )
@@ -29,4 +32,14 @@ func confined(ctx context.Context, name string, args ...string) *exec.Cmd {
 		Credential:                 &syscall.Credential{},
 	}
 	return cmd
+}
+
+// favour gives a machine's daemons the processor time of nine pods. Without cgroups the kernel shares it by session,
+// and each container is one: a busy node would starve its own API server. process is a folder of /proc.
+func favour(process string) error {
+	err := os.WriteFile(process+"/autogroup", []byte("-10"), 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // this kernel shares by process
+	}
+	return err
 }

@@ -12,4 +12,5 @@ pod:
 conf:
   designate:
     DEFAULT: {log_config_append: null}
-  pools: "[]" # the name servers are the user's to list; the chart's pool names a PowerDNS that is not there
+  # The name servers are the user's to list; the chart's pool names a PowerDNS that is not there.
+  pools: "[]\n" # the chart would put text of one line in quotes

@@ -29,7 +29,7 @@ start_database() {
 start_broker() {
 	echo '[rabbitmq_management].' >/etc/rabbitmq/enabled_plugins
 	printf 'default_user = admin\ndefault_pass = lab-broker\n' >/etc/rabbitmq/rabbitmq.conf
-	daemon broker
+	daemon rabbitmq-server
 	await curl "http://$test_host:15672"
 }
 

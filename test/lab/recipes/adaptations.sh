@@ -14,6 +14,7 @@ ln -s usr/local/bin/standin root/nginx-ingress-controller
 ln -s usr/bin/true root/wait-shutdown
 for name in kubernetes-entrypoint local-path-provisioner; do ln -s standin root/usr/local/bin/$name; done
 for name in vector magnum-cluster-api-proxy; do ln -s idle root/usr/local/bin/$name; done
+for name in ctl -{plugins,queues,upgrade}; do ln -s rabbitmq-server "root/usr/local/bin/rabbitmq$name"; done
 for name in cgexec systemd-run; do ln -s without-cgroups root/usr/local/bin/$name; done
 ln -s /usr/bin/true root/usr/local/bin/cgcreate
 ln -s neutron-policy-server-wsgi $venv/bin/neutron-ovn-network-logging-parser-wsgi

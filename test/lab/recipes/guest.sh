@@ -8,7 +8,7 @@ install -D -t root/initrd files/init files/lease
 chroot root bash -euo pipefail -s "$kernel" <<-'END'
 	install -D /usr/bin/busybox /initrd/bin/busybox
 	depmod -b /kernel/usr "$1"
-	modprobe -d /kernel/usr -S "$1" --show-depends -a virtio_{pci,net,blk,scsi} ata_piix sr_mod isofs |
+	/usr/sbin/modprobe -d /kernel/usr -S "$1" --show-depends -a virtio_{pci,net,blk,scsi} ata_piix sr_mod isofs |
 		awk '$1 == "insmod" && !seen[$2]++ {print $2}' |
 		while read -r module; do
 			xz -dc "$module" >"/initrd/$(basename "$module" .xz)"
