@@ -26,7 +26,9 @@ func verifyWithAServer(c cloud) {
 }
 
 func writeNothingOnASecondUp(c cloud) {
-	const writes = `jq -r 'select(.userAgent | startswith("stackctl")) | "\(.verb) \(.requestURI)"' /lab/log/audit.log`
+	// A run holds a Lease, and proves webhooks by dry runs.
+	const writes = `jq -r 'select(.userAgent | startswith("stackctl")) | "\(.verb) \(.requestURI)"' /lab/log/audit.log |
+		grep -v -e /leases -e dryRun=All`
 	before := c.onNode(writes)
 	c.wantIn(before, "/namespaces/openstack/")
 	c.stackctl("up")

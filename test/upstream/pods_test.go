@@ -51,7 +51,8 @@ func TestEveryJobWaitsForWhatItNeedsByItself(t *testing.T) {
 		"fernet-setup": nil, "credential-setup": nil, "storage-init": nil, "backup-storage-init": nil,
 	}
 	more := map[string][]string{
-		"keystone-db-sync": {"@-fernet-setup", "@-credential-setup"}, "cinder-bootstrap": {"@-api"}, "ironic-bootstrap": {"@-api"},
+		"keystone-db-sync": {"@-fernet-setup", "@-credential-setup"},
+		"cinder-bootstrap": {"@-api"}, "manila-bootstrap": {"@-api"}, "ironic-bootstrap": {"@-api"},
 	}
 	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
 		migrations := slices.Clone(serviceChart(stage).MigrationJobs)

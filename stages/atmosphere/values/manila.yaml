@@ -10,8 +10,8 @@ pod:
         volumeMounts: [{name: ssh-keys, mountPath: /etc/manila/ssh-keys}]
 dependencies:
   static:
-    bootstrap: # a script of the user's would call the APIs
-      services: [{service: identity, endpoint: internal}]
+    bootstrap: # makes the default share type
+      services: [{service: identity, endpoint: internal}, {service: sharev2, endpoint: internal}]
     share: # plugs itself into the service network
       pod: [{requireSameNode: true, labels: {application: openvswitch, component: server}}]
 conf:

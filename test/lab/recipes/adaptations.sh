@@ -39,6 +39,7 @@ chroot root python3 - <<-'END'
 	                      f"if __name__ == '__main__': sys.exit({entry.module}.{entry.attr}())\n")
 	    script.chmod(0o755)
 END
+unpack root isc-dhcp-client # for Octavia's health manager
 unpack common {glance,nova,neutron,cinder,manila}-common novnc openstack-dashboard
 mkdir -p $venv/etc/{glance,nova,neutron,cinder,manila}
 for name in nova neutron cinder; do cp -r common/etc/$name/rootwrap.d $venv/etc/$name/; done
