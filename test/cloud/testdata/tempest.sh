@@ -2,7 +2,8 @@
 # tempest.sh 'SERVICE|...' runs Tempest's smoke tests of those APIs, and prints each outcome as a line of JSON.
 set -euo pipefail
 rm -rf /root/tempest /root/.tempest
-tempest init /root/tempest >/dev/null 2>&1
+mkdir -p /run/lock
+tempest init /root/tempest >&2
 cd /root/tempest
 image=$(openstack image show guest --column id --format value)
 flavor() { openstack flavor show "$1" --column id --format value; }
