@@ -1,5 +1,6 @@
 LAB_PROGRAMS := $(TOOLS)/lab
 CLOUD_STEPS ?= .
+CLOUD_LABS ?= 1
 
 .PHONY: lab-programs lab lab-stop test-cloud
 
@@ -18,4 +19,4 @@ lab-stop: ## End that lab and remove it
 	go run -trimpath ./test/lab/labctl stop
 
 test-cloud: lab-programs $(if $(CLOUD_RESUME),,test-operators) ## Build real clouds in the lab, and use them (needs root; see docs/lab.md)
-	CLOUD_RESUME=$(CLOUD_RESUME) $(GO_TEST) -tags cloud -v -timeout 3h -run '$(CLOUD_STEPS)' ./test/cloud
+	CLOUD_RESUME=$(CLOUD_RESUME) $(GO_TEST) -tags cloud -v -parallel $(CLOUD_LABS) -timeout 3h -run '$(CLOUD_STEPS)' ./test/cloud

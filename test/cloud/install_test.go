@@ -40,6 +40,7 @@ func addAComputeNode(c cloud) {
 	if err := c.lab.AddNode(c.Context(), 2); err != nil {
 		c.Fatal(err)
 	}
+	c.onNode("kubectl label node node2 openstack-compute-node=enabled")
 	c.stackctl("up")
 	c.eventually(c.lab.Host(), `source /lab/openrc
 		[[ $(openstack compute service list --host node2 --service nova-compute --column State --format value) == up ]]`)

@@ -27,7 +27,8 @@ type step struct {
 
 // inLab runs the steps in order, until one fails.
 func inLab(t *testing.T, config string, steps []step) {
-	running := startOrResume(t)
+	t.Parallel()
+	running := startOrResume(t, config)
 	if err := running.Copy("testdata", os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +39,7 @@ func inLab(t *testing.T, config string, steps []step) {
 	}
 }
 
-func startOrResume(t *testing.T) *lab.Lab {
+func startOrResume(t *testing.T, config string) *lab.Lab {
 	options, err := lab.Default("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -53,6 +54,7 @@ func startOrResume(t *testing.T) *lab.Lab {
 		}
 		return running
 	}
+	options.Dir += "-" + config
 	running, err := lab.Start(t.Context(), options, false)
 	if err != nil {
 		t.Fatal(err)

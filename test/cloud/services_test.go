@@ -42,5 +42,5 @@ func callTheOtherAPIs(c cloud) {
 	c.wantIn(c.openstack("tld list"), "example")
 
 	c.onHost(`openstack coe quotas create --project-id "$(openstack project show admin --column id --format value)" --resource Cluster --hard-limit 7`)
-	c.wantIn(c.openstack("coe quotas list"), "Cluster 7")
+	c.want("Magnum's quotas", c.onHost("openstack coe quotas list | grep -cE 'Cluster +. 7 '"), "1")
 }

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 //go:embed all:recipes
@@ -38,6 +40,14 @@ func parts() []part {
 
 // buildParts makes the parts whose recipes have changed.
 func (o Options) buildParts(ctx context.Context) error {
+	if err := os.MkdirAll(o.Cache, 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(o.Cache, "lock")) // labs share the cache
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
 	keys := map[string]string{}
 	for _, p := range parts() {
 		key, err := p.key(keys, o.programs())

@@ -35,13 +35,19 @@ run_validation = false
 [network]
 public_network_id = $(openstack network show public --column id --format value)
 floating_network_name = public
+[network-feature-enabled]
+api_extensions = $(openstack extension list --network --column Alias --format value | paste -sd,)
 [volume]
 catalog_type = volumev3
 [service_available]
 neutron = true
 swift = false
 END
-tempest run --concurrency 3 --regex "^tempest\.api\.($1)\..*\[.*\bsmoke\b" >/lab/log/tempest.out 2>&1 || true
+# Debian's Keystone has a security update that forbids what this test of Debian's older Tempest does:
+# moving a credential to another project.
+excluded=test_credentials_create_get_update_delete
+tempest run --concurrency 4 --regex "^tempest\.api\.($1)\..*\[.*\bsmoke\b" --exclude-regex $excluded \
+	>/lab/log/tempest.out 2>&1 || true
 stestr last --subunit >results || true
 python3 - <<'END'
 import json, subunit, testtools

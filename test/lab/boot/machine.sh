@@ -21,7 +21,7 @@ enter() {
 		mount -t cgroup2 cgroup2 sys/fs/cgroup
 	else
 		mount -t tmpfs -o mode=755 tmpfs sys/fs/cgroup
-		for hierarchy in $(cut -d: -f2 /proc/self/cgroup | grep -v =); do
+		cut -d: -f2 /proc/self/cgroup | grep "^[^=]\+$" | while read -r hierarchy; do
 			mkdir "sys/fs/cgroup/$hierarchy"
 			mount -t cgroup -o "$hierarchy" cgroup "sys/fs/cgroup/$hierarchy"
 		done

@@ -28,6 +28,13 @@ cp /lab/boot/containerd.toml /etc/containerd/config.toml
 sed "s|POD_RANGE|10.244.$(($1 - 1)).0/24|" /lab/boot/pods.conflist >/etc/cni/net.d/pods.conflist
 daemon containerd
 
+# Open vSwitch's datapath in user space rewrites a new tap's flags, and may undo it when libvirt brings it up.
+raise_taps() {
+	ip -json link show type tun | jq -r '.[] | select((.ifname | startswith("tap")) and (.flags | index("UP") | not)) | .ifname' |
+		xargs -r -I{} ip link set {} up
+}
+daemon raise_taps
+
 kubeadm_phase() {
 	kubeadm init phase "$@" --cert-dir $pki --node-name "$name" --apiserver-advertise-address 192.0.2.11 --kubernetes-version 1.34.3
 }

@@ -10,9 +10,3 @@ stages:
 
   neutron: # A user namespace has only the datapath that runs in user space.
     values: {conf: {plugins: {openvswitch_agent: {ovs: {datapath_type: netdev}}}}}
-  neutron-coredns: # The public resolvers are out of reach.
-    values:
-      servers:
-        - port: 53
-          zones: [{zone: .}]
-          plugins: [{name: ready}, {name: health}, {name: forward, parameters: . 192.0.2.1}]

@@ -13,7 +13,9 @@ cloud:
 stages:
   horizon: {enabled: false} # It is in openvswitch.yaml: one machine cannot hold everything.
   designate: {enabled: true}
-  valkey: # Its chart needs Bitnami's image, and Octavia's API does without a job board.
+  valkey: # Its chart needs Bitnami's image,
     values: {replica: {replicaCount: 0}}
+  octavia: # so Octavia has no job board.
+    values: {conf: {octavia: {task_flow: {jobboard_enabled: false}}}}
   ovn: # A user namespace has only the datapath that runs in user space.
     values: {conf: {ovn_bridge_datapath_type: netdev}}

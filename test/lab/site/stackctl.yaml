@@ -41,3 +41,10 @@ stages:
           remember_owner: 0 # It needs trusted.* attributes, which a user namespace may not set.
           namespaces: [] # Nor may it make device nodes for a guest's own /dev,
           cgroup_controllers: [] # or cgroups.
+
+  neutron-coredns: # The public resolvers are out of reach.
+    values:
+      servers:
+        - port: 53
+          zones: [{zone: .}]
+          plugins: [{name: ready}, {name: health}, {name: forward, parameters: . 192.0.2.1}]
