@@ -8,8 +8,6 @@ cd /root/tempest
 image=$(openstack image show guest --column id --format value)
 flavor() { openstack flavor show "$1" --column id --format value; }
 cat >etc/tempest.conf <<END
-[DEFAULT]
-log_file = /lab/log/tempest.log
 [oslo_concurrency]
 lock_path = /root/tempest/tempest_lock
 [auth]
