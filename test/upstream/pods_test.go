@@ -122,6 +122,9 @@ func TestEverySlowReadinessProbeHasAQuickStartupProbe(t *testing.T) {
 func TestNoAPIIsKilledInASlowStart(t *testing.T) {
 	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
 		for _, object := range s.objects(t, stage) {
+			if object.GetName() == "magnum-registry" {
+				continue // not Python: it starts at once
+			}
 			for _, container := range podOf(t, object).Containers {
 				alive := container.LivenessProbe
 				if alive == nil || alive.Exec != nil || container.StartupProbe != nil {
