@@ -115,6 +115,7 @@
       kind: DaemonSet
       on: openstack-compute-node
       hostNetwork: true
+      startupProbe: true
       calls: [glance-api, neutron-server, nova-api]
       beside: libvirt/libvirt
     # Not a hook, so a changed image meets an immutable Job.

@@ -56,6 +56,8 @@ type workload struct {
 	Args        []string
 	Env         map[string]string
 	Containers  int
+	// StartupProbe says that the chart itself gives it one.
+	StartupProbe bool `yaml:"startupProbe"`
 	// Secrets are mounted.
 	Secrets []string
 

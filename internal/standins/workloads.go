@@ -81,6 +81,9 @@ func (s standIn) pod(w workload) fields {
 		if s.OpenStack && w.Kind != "Job" {
 			container["readinessProbe"] = fields{"exec": fields{"command": []string{"true"}}}
 		}
+		if w.StartupProbe {
+			container["startupProbe"] = container["readinessProbe"]
+		}
 		containers = append(containers, withoutEmpty(container))
 	}
 	pod := withoutEmpty(fields{"containers": containers, "volumes": volumes, "hostNetwork": w.HostNetwork})

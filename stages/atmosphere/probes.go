@@ -49,7 +49,7 @@ func (c container) patch(format string) config.Patch {
 }
 
 // workloadTarget selects a workload of an OpenStack-Helm chart. A DaemonSet comes in several,
-// with a suffix for each group of nodes that has settings of its own.
+// with a suffix for each group of nodes that has settings of its own. nova-compute-ironic is not one of them.
 func workloadTarget(name string) *config.PatchTarget {
-	return &config.PatchTarget{Group: "apps", Name: name + "(-.*)?", LabelSelector: "release_group"}
+	return &config.PatchTarget{Group: "apps", Name: name + "(-.*)?", LabelSelector: "release_group,component!=compute-ironic"}
 }

@@ -156,7 +156,7 @@ func TestNoStartupProbeWaitsAMinuteForTheBroker(t *testing.T) {
 }
 
 func TestNovasConductorAndSchedulerWaitForPlacement(t *testing.T) {
-	s := loadStack(t, "aio-ovs-rook")
+	s := loadStack(t, "aio-ovs-rook", "stages: {nova: {values: {manifests: {statefulset_compute_ironic: true}}}}") // it has no probe to patch
 	var waiting []string
 	for _, object := range s.objects(t, s.Stage("nova")) {
 		if slices.Contains(awaited(podOf(t, object)), "placement-api") {
