@@ -13,13 +13,16 @@ func keepDataThroughDownAndUp(c cloud) {
 	// The login is the one that was written before, so the administrator's password and the CA are the same too.
 	c.stackctl("up")
 	c.want("what the cloud holds", c.holdings(), before)
-	c.askGuest("word")
+	// The old server's router is cut off: the datapath in user space makes its ports anew when Open vSwitch restarts.
+	verifyWithAServer(c)
 }
 
-// holdings lists the images with a digest of one's bytes, the volumes, Barbican's secret and digests of the passwords.
+// holdings lists the images with a digest of one's bytes, the servers, the volumes, Barbican's secret
+// and digests of the passwords.
 func (c cloud) holdings() string {
 	c.Helper()
 	data := c.onHost(`openstack image list --column ID --column Name --column Status --format value
+		openstack server list --column ID --column Status --format value
 		openstack image save guest | sha256sum
 		openstack volume list --column ID --column Name --column Status --format value`)
 	passwords := c.onNode(`kubectl --namespace openstack get secrets --output json | jq -c '.items[]
