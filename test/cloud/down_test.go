@@ -7,8 +7,8 @@ func keepDataThroughDownAndUp(c cloud) {
 	c.wantIn(before, "guest active", "tenant in-use", "swordfish", "rabbitmq-nova-default-user")
 
 	c.stackctl("down")
-	c.want("the pods that down left", c.onNode(`kubectl get pods --all-namespaces --output name \
-		--field-selector metadata.namespace!=kube-system`), "")
+	c.want("the pods that down left running", c.onNode(`kubectl get pods --all-namespaces --output name \
+		--field-selector metadata.namespace!=kube-system,status.phase!=Succeeded,status.phase!=Failed`), "")
 
 	// The login is the one that was written before, so the administrator's password and the CA are the same too.
 	c.stackctl("up")
