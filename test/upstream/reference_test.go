@@ -66,7 +66,7 @@ func keyOf(object *unstructured.Unstructured) string {
 // settled drops the fields that a cluster fills in differently each time.
 func settled(content map[string]any) map[string]any {
 	delete(content, "status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "finalizers"} {
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "finalizers", "ownerReferences"} {
 		unstructured.RemoveNestedField(content, "metadata", field)
 	}
 	if address, _, _ := unstructured.NestedString(content, "spec", "clusterIP"); address != "None" {
