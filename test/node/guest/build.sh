@@ -22,8 +22,9 @@ cached() {
 	echo "$key" >"$cache/$part.key"
 }
 
+# mmdebstrap mounts /proc, /sys and /dev in the new root, which the host must not see.
 debian() {
-	mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
+	unshare --mount mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
 		--dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' \
 		--dpkgopt='path-exclude=/usr/share/locale/*' "$@" bookworm root http://deb.debian.org/debian
 }
