@@ -21,7 +21,7 @@ linters:
           files: ["**/stages/*.go", "**/config/**/*.go", "!$test"]
           deny:
             - {pkg: k8s.io/client-go, desc: the graph and the config know no Kubernetes client}
-            - {pkg: github.com/stackctl/stackctl/internal/cluster, desc: the graph and the config know no Kubernetes client}
+            - {pkg: github.com/stackctl/stackctl/kube, desc: the graph and the config know no Kubernetes client}
         sandbox:
           files: ["$all", "!**/cmd/*.go", "!**/internal/sandbox/**", "!**/test/**", "!$test"]
           deny:

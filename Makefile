@@ -39,7 +39,7 @@ demo: tools build ## Install the whole catalogue on a throw-away sandbox
 
 test: tools ## Run the tests that need no upstream source
 	$(GO_TEST) -p 2 -parallel 4 -timeout 20m ./...
-	CGO_ENABLED=1 $(GO_TEST) -race ./stages ./internal/cluster
+	CGO_ENABLED=1 $(GO_TEST) -race ./stages ./kube
 	CGO_ENABLED=1 $(GO_TEST) -race -run 'TestManifestsAndOwnership|TestAChartThroughItsChanges' ./test/e2e
 
 TAGS := upstream,services,openapi,node,soak,bench,cloud

@@ -9,7 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // digestLabel holds a revision's request digest and its number. Helm copies labels to
@@ -28,8 +28,8 @@ type Revision struct {
 type History []Revision
 
 // HistoryOf reads a release's history without decoding any of it.
-func HistoryOf(ctx context.Context, client *cluster.Client, namespace, name string) (History, error) {
-	secrets, err := client.View().List(ctx, cluster.Core("Secret", namespace, ""), func(secret metav1.Object) bool {
+func HistoryOf(ctx context.Context, client *kube.Client, namespace, name string) (History, error) {
+	secrets, err := client.View().List(ctx, kube.Core("Secret", namespace, ""), func(secret metav1.Object) bool {
 		return secret.GetLabels()["owner"] == "helm" && secret.GetLabels()["name"] == name
 	})
 	var history History

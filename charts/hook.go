@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
@@ -38,7 +38,7 @@ func listed[T ~string](text string) (items []T) {
 }
 
 // Ref names the hook's object.
-func (h Hook) Ref() cluster.Ref { return cluster.RefOf(h.Object) }
+func (h Hook) Ref() kube.Ref { return kube.RefOf(h.Object) }
 
 func (h Hook) deletedOn(policy release.HookDeletePolicy) bool {
 	return slices.Contains(h.record.DeletePolicies, policy)

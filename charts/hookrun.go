@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -125,7 +125,7 @@ func (r HookRunner) create(ctx context.Context, hook Hook) (metav1.Object, error
 	if err != nil {
 		return nil, err
 	}
-	write := cluster.Write{Ref: hook.Ref(), Body: body}
+	write := kube.Write{Ref: hook.Ref(), Body: body}
 	created, err := r.Writer.Cluster.Send(ctx, write)
 	if !apierrors.IsAlreadyExists(err) {
 		return created, err

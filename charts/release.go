@@ -11,7 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
@@ -77,7 +77,7 @@ func (r *Release) fill(files map[string]string, patches []config.Patch) error {
 	slices.SortStableFunc(objects, func(a, b manifests.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	var manifest strings.Builder
 	for _, object := range objects {
-		if cluster.RefOf(object).Is("CustomResourceDefinition") {
+		if kube.RefOf(object).Is("CustomResourceDefinition") {
 			r.CRDs = append(r.CRDs, object)
 			continue
 		}
@@ -116,7 +116,7 @@ func fromRecord(record *release.Release) (*Release, error) {
 		return nil, err
 	}
 	for _, object := range objects {
-		if !cluster.RefOf(object).Is("CustomResourceDefinition") {
+		if !kube.RefOf(object).Is("CustomResourceDefinition") {
 			r.add(object)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
@@ -41,7 +41,7 @@ func (r Request) Digest(chart Chart) (string, error) {
 }
 
 // Render renders a revision. With a cluster, the chart sees its APIs and may look objects up.
-func Render(ctx context.Context, from Chart, request Request, decision Decision, live *cluster.Client) (*Release, error) {
+func Render(ctx context.Context, from Chart, request Request, decision Decision, live *kube.Client) (*Release, error) {
 	// Helm's engine and its requests take no context, so an interrupt leaves them behind. They only read.
 	var rendered *Release
 	done := make(chan error, 1)
@@ -58,7 +58,7 @@ func Render(ctx context.Context, from Chart, request Request, decision Decision,
 	}
 }
 
-func render(ctx context.Context, from Chart, request Request, decision Decision, live *cluster.Client) (*Release, error) {
+func render(ctx context.Context, from Chart, request Request, decision Decision, live *kube.Client) (*Release, error) {
 	loaded, err := from.load()
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func render(ctx context.Context, from Chart, request Request, decision Decision,
 	return rendered, rendered.fill(files, request.Patches)
 }
 
-func renderValues(loaded *chart.Chart, request Request, decision Decision, live *cluster.Client) (chartutil.Values, error) {
+func renderValues(loaded *chart.Chart, request Request, decision Decision, live *kube.Client) (chartutil.Values, error) {
 	capabilities, err := capabilitiesOf(request, live)
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func floatSmallNumbers(value any) any {
 	return value
 }
 
-func capabilitiesOf(request Request, live *cluster.Client) (*chartutil.Capabilities, error) {
+func capabilitiesOf(request Request, live *kube.Client) (*chartutil.Capabilities, error) {
 	version, err := chartutil.ParseKubeVersion(request.KubeVersion)
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func capabilitiesOf(request Request, live *cluster.Client) (*chartutil.Capabilit
 // list has no kinds, and has beta versions that no supported cluster serves.
 func stableAPIs() []string {
 	apis := map[string]bool{"apiextensions.k8s.io/v1": true, "apiregistration.k8s.io/v1": true}
-	for kind := range cluster.BuiltInKinds() {
+	for kind := range kube.BuiltInKinds() {
 		if !strings.Contains(kind.Version, "alpha") && !strings.Contains(kind.Version, "beta") {
 			apis[kind.GroupVersion().String()] = true
 			apis[kind.GroupVersion().String()+"/"+kind.Kind] = true
@@ -180,7 +180,7 @@ func stableAPIs() []string {
 // lookups serves a template's lookup function from the shared client.
 type lookups struct {
 	ctx    context.Context
-	client *cluster.Client
+	client *kube.Client
 }
 
 func (l lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/packed"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // keptRevisions is the helm command's own default.
@@ -21,13 +21,13 @@ const keptRevisions = 10
 // Store reads and writes one release's Secrets, in Helm's format. Helm's own driver
 // decodes every revision to find the last, and takes no context.
 type Store struct {
-	Cluster         *cluster.Client
+	Cluster         *kube.Client
 	Namespace, Name string
 	History         History
 }
 
-func (s Store) ref(revision int) cluster.Ref {
-	return cluster.Core("Secret", s.Namespace, fmt.Sprintf("sh.helm.release.v1.%s.v%d", s.Name, revision))
+func (s Store) ref(revision int) kube.Ref {
+	return kube.Core("Secret", s.Namespace, fmt.Sprintf("sh.helm.release.v1.%s.v%d", s.Name, revision))
 }
 
 func (s Store) readRecord(ctx context.Context, revision int) (*release.Release, error) {

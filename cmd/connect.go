@@ -14,11 +14,11 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/database"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/node"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // firstContact is how long a cluster has to answer at all. Once it has, outages are sat out.
@@ -30,7 +30,7 @@ var errNoCluster = errors.New("there is no cluster yet: stackctl up builds it on
 // connection is the cluster that a command works on.
 type connection struct {
 	deploy.Target
-	client    *cluster.Client
+	client    *kube.Client
 	name      string
 	isSandbox bool
 }
@@ -76,12 +76,12 @@ func (a *app) connect(ctx context.Context) (c connection, err error) {
 	} else if err != nil {
 		return c, err
 	}
-	if c.client, err = cluster.New(config); err != nil {
+	if c.client, err = kube.New(config); err != nil {
 		return c, err
 	}
 	a.onClose(c.client.Close)
 	c.name = fmt.Sprintf("%s (%s)", name, config.Host)
-	greeting, cancel := context.WithTimeout(cluster.Patience(ctx, firstContact), 3*firstContact)
+	greeting, cancel := context.WithTimeout(kube.Patience(ctx, firstContact), 3*firstContact)
 	defer cancel()
 	if c.isSandbox, err = sandbox.Recognise(greeting, c.client.Core); err != nil {
 		return c, fmt.Errorf("reach cluster %s: %w", c.name, err)

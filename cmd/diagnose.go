@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/diagnose"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // diagnosisLimit bounds each half of a diagnosis: the cluster's state, and the stages' status.
@@ -78,7 +78,7 @@ func (a *app) gather(ctx context.Context, evidence *diagnose.Evidence) {
 	defer cancel()
 	evidence.Collect(collecting, a.engine.Env().Cluster)
 
-	ctx, cancel = context.WithTimeout(cluster.Patience(ctx, firstContact), diagnosisLimit)
+	ctx, cancel = context.WithTimeout(kube.Patience(ctx, firstContact), diagnosisLimit)
 	defer cancel()
 	err := a.engine.Load(ctx)
 	if err == nil {

@@ -13,9 +13,9 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
@@ -78,7 +78,7 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	keys := atmosphere.HostnameKeys()
 	for i, name := range atmosphere.PublicNames(cfg) {
 		if slices.ContainsFunc(ingresses.Items, func(ingress networkingv1.Ingress) bool {
-			ref := cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
+			ref := kube.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
 			ref.Namespace, ref.Name = ingress.Namespace, ingress.Name
 			serves := func(rule networkingv1.IngressRule) bool { return rule.Host == name }
 			return slices.ContainsFunc(ingress.Spec.Rules, serves) && a.engine.Installed(ref)

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -39,7 +39,7 @@ type Change struct {
 	Wanted, Live, Result Object
 
 	set   *Set
-	write cluster.Write
+	write kube.Write
 	// staleVersions must leave a CRD's storedVersions before the write.
 	staleVersions []string
 }
@@ -60,7 +60,7 @@ type Set struct {
 	Known Inventory
 	// Released, if not nil, holds a Helm release's earlier objects. All but CRDs are then
 	// written as Helm writes them, by a three-way patch, so that Helm can take turns with us.
-	Released map[cluster.Key]Object
+	Released map[kube.Key]Object
 	// Claim is asked about an object that exists but is not known, and may refuse to take it over.
 	Claim func(live Object) error
 	// Renew recreates every workload, and any object without data that cannot be changed in place.
@@ -74,7 +74,7 @@ type Refusal struct{ error }
 func Refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
 
 // Compare finds each object's change, confirming every update by a server-side dry run. It writes nothing.
-func Compare(ctx context.Context, client *cluster.Client, set *Set) ([]*Change, error) {
+func Compare(ctx context.Context, client *kube.Client, set *Set) ([]*Change, error) {
 	known := set.Known.ByKey()
 	changes := make([]*Change, len(set.Objects))
 	for i, object := range set.Objects {
@@ -122,17 +122,17 @@ func (c *Change) wrap(err error) error {
 
 func (c *Change) serverSide() bool { return c.set.Released == nil || c.Defines != nil }
 
-func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[cluster.Key]Entry, unsure bool) error {
+func (c *Change) compare(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
 	body, err := c.Wanted.MarshalJSON()
 	if err != nil {
 		return err
 	}
-	c.Hash, c.Verb, c.write = hash(body), Create, cluster.Write{Ref: c.Ref, Body: body}
+	c.Hash, c.Verb, c.write = hash(body), Create, kube.Write{Ref: c.Ref, Body: body}
 	if c.serverSide() {
 		c.write.Patch = types.ApplyPatchType
 	}
 	cached, err := client.View().Object(ctx, c.Ref)
-	if cluster.WebhookDown(err) {
+	if kube.WebhookDown(err) {
 		return c.compareLive(ctx, client, known, true)
 	}
 	before := known[c.Key()]
@@ -153,7 +153,7 @@ func (c *Change) compare(ctx context.Context, client *cluster.Client, known map[
 }
 
 // compareLive reads the whole object. If unsure, it takes a difference on trust instead of making a dry run.
-func (c *Change) compareLive(ctx context.Context, client *cluster.Client, known map[cluster.Key]Entry, unsure bool) error {
+func (c *Change) compareLive(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
 	// What someone else writes between the read and the dry run would look like a difference.
 	const attempts = 3
 	start := *c
@@ -170,12 +170,12 @@ func (c *Change) overtaken() bool {
 	return c.Verb == Update && c.Result.GetResourceVersion() != "" && c.Result.GetResourceVersion() != c.Live.GetResourceVersion()
 }
 
-func (c *Change) readAndTry(ctx context.Context, client *cluster.Client, known map[cluster.Key]Entry, unsure bool) error {
-	live, err := client.Get(cluster.Probing(ctx), c.Ref)
+func (c *Change) readAndTry(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
+	live, err := client.Get(kube.Probing(ctx), c.Ref)
 	switch {
-	case cluster.Absent(err):
+	case kube.Absent(err):
 		return nil
-	case cluster.WebhookDown(err):
+	case kube.WebhookDown(err):
 		// It cannot be read until its webhook is back, and is compared again when it is written.
 		return nil
 	case err != nil:
@@ -210,7 +210,7 @@ func (c *Change) readAndTry(ctx context.Context, client *cluster.Client, known m
 	result := wanted
 	if len(c.staleVersions) == 0 {
 		switch result, err = client.DryRun(ctx, update); {
-		case cluster.WebhookDown(err) || unsure && err != nil:
+		case kube.WebhookDown(err) || unsure && err != nil:
 			result = wanted
 		case immutable(err) && (c.Is("Job") || c.set.Renew && !HoldsData(c.Ref) && !c.Custom() && !c.Is("Secret")):
 			c.Verb = Recreate
@@ -264,7 +264,7 @@ func Essence(object Object) map[string]any {
 
 // Settle renews the fingerprints of objects that controllers have touched since they were
 // written, provided that they still match. The next run then need not look at them.
-func Settle(ctx context.Context, client *cluster.Client, changes []*Change) error {
+func Settle(ctx context.Context, client *kube.Client, changes []*Change) error {
 	var settling multierror.Group
 	for _, change := range changes {
 		live, err := client.View().Object(ctx, change.Ref)

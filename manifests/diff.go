@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 // files are shown decoded, without their secret settings; its other values never are.
 func Diff(before, after Object, redactor *secrets.Redactor) string {
 	text := changedLines("", outlineOf(before), outlineOf(after), redactor)
-	if !cluster.RefOf(after).Is("Secret") {
+	if !kube.RefOf(after).Is("Secret") {
 		return text
 	}
 	old, now := Texts(before), Texts(after)
@@ -55,7 +55,7 @@ func isConfigFile(name string) bool {
 
 func outlineOf(object Object) string {
 	fields := Essence(object)
-	if cluster.RefOf(object).Is("Secret") {
+	if kube.RefOf(object).Is("Secret") {
 		delete(fields, "data")
 		delete(fields, "stringData")
 	}
@@ -109,7 +109,7 @@ func changedLines(title, before, after string, redactor *secrets.Redactor) strin
 
 // Masked returns a Secret with its values masked, and any other object as it is.
 func Masked(object Object) Object {
-	if !cluster.RefOf(object).Is("Secret") {
+	if !kube.RefOf(object).Is("Secret") {
 		return object
 	}
 	masked := object.DeepCopy()

@@ -10,7 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -33,8 +33,8 @@ type Entry struct {
 type Inventory []Entry
 
 // ByKey indexes the inventory.
-func (inventory Inventory) ByKey() map[cluster.Key]Entry {
-	entries := make(map[cluster.Key]Entry, len(inventory))
+func (inventory Inventory) ByKey() map[kube.Key]Entry {
+	entries := make(map[kube.Key]Entry, len(inventory))
 	for _, entry := range inventory {
 		entries[entry.Key()] = entry
 	}
@@ -51,7 +51,7 @@ func (inventory Inventory) Without(other Inventory) Inventory {
 }
 
 // HoldsData reports whether deleting the object would destroy what cannot be rendered again.
-func HoldsData(ref cluster.Ref) bool {
+func HoldsData(ref kube.Ref) bool {
 	return ref.Is("CustomResourceDefinition", "Namespace", "PersistentVolumeClaim", "PersistentVolume")
 }
 

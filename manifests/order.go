@@ -3,7 +3,7 @@ package manifests
 import (
 	"slices"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -18,7 +18,7 @@ const (
 	waves
 )
 
-func waveOf(ref cluster.Ref) int {
+func waveOf(ref kube.Ref) int {
 	switch {
 	case ref.Is("Namespace", "CustomResourceDefinition"):
 		return waveDefinitions
@@ -35,7 +35,7 @@ func waveOf(ref cluster.Ref) int {
 }
 
 // Workload reports whether an object runs pods.
-func Workload(ref cluster.Ref) bool { return waveOf(ref) == waveWorkloads }
+func Workload(ref kube.Ref) bool { return waveOf(ref) == waveWorkloads }
 
 // Phases are a step's changes in the order in which they can be made.
 type Phases struct {

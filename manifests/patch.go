@@ -6,12 +6,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // updateFor returns the write that turns the live object into the wanted one.
-func (c *Change) updateFor(wanted, live Object) (write cluster.Write, err error) {
-	write = cluster.Write{Ref: c.Ref, Patch: types.ApplyPatchType}
+func (c *Change) updateFor(wanted, live Object) (write kube.Write, err error) {
+	write = kube.Write{Ref: c.Ref, Patch: types.ApplyPatchType}
 	if write.Body, err = wanted.MarshalJSON(); err != nil || c.serverSide() {
 		return write, err
 	}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -42,13 +42,13 @@ func (d Definitions) ResourceOf(kind schema.GroupVersionKind) schema.GroupResour
 
 // Place gives namespaced objects that name no namespace the given one, and takes it from cluster-scoped ones.
 // It returns the objects whose kind neither the cluster nor defined knows.
-func Place(ctx context.Context, client *cluster.Client, objects []Object, defined Definitions, namespace string) (unknown []cluster.Ref, err error) {
+func Place(ctx context.Context, client *kube.Client, objects []Object, defined Definitions, namespace string) (unknown []kube.Ref, err error) {
 	for _, object := range objects {
-		var resource cluster.Resource
+		var resource kube.Resource
 		if definition := defined[object.GroupVersionKind().GroupKind()]; definition != nil {
 			resource.Namespaced = definition.Namespaced
-		} else if resource, err = client.Resolve(ctx, object.GroupVersionKind()); errors.Is(err, cluster.ErrNotServed) {
-			unknown = append(unknown, cluster.RefOf(object))
+		} else if resource, err = client.Resolve(ctx, object.GroupVersionKind()); errors.Is(err, kube.ErrNotServed) {
+			unknown = append(unknown, kube.RefOf(object))
 			continue
 		} else if err != nil {
 			return nil, err
@@ -64,7 +64,7 @@ func Place(ctx context.Context, client *cluster.Client, objects []Object, define
 
 // CheckRendered refuses what no cluster should get: a missing template value, plain or inside a Secret.
 func CheckRendered(object Object) error {
-	ref := cluster.RefOf(object)
+	ref := kube.RefOf(object)
 	if !ref.Is("Secret", "ConfigMap") {
 		return nil
 	}
@@ -94,14 +94,14 @@ func Texts(object Object) map[string]string {
 
 // describe derives what gates need from an object and those applied with it.
 func describe(object Object, together []Object) wait.Applied {
-	applied := wait.Applied{Ref: cluster.RefOf(object), Defines: wait.DefinitionOf(object)}
+	applied := wait.Applied{Ref: kube.RefOf(object), Defines: wait.DefinitionOf(object)}
 	if applied.Is("Job") {
 		ttl, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished")
 		applied.Transient = ttl != nil
 	}
 	if selector, _, _ := unstructured.NestedStringMap(object.Object, "spec", "selector"); applied.Is("Service") && len(selector) > 0 {
 		applied.Backed = slices.ContainsFunc(together, func(workload Object) bool {
-			if !cluster.RefOf(workload).Is("Deployment", "StatefulSet") || workload.GetNamespace() != applied.Namespace {
+			if !kube.RefOf(workload).Is("Deployment", "StatefulSet") || workload.GetNamespace() != applied.Namespace {
 				return false
 			}
 			replicas, stated, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")

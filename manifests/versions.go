@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -29,7 +29,7 @@ func storageVersion(crd Object) string {
 // It refuses to drop the one in which objects are stored now.
 func droppedVersions(wanted, live Object) ([]string, error) {
 	stored, _, _ := unstructured.NestedStringSlice(live.Object, "status", "storedVersions")
-	if !cluster.RefOf(wanted).Is("CustomResourceDefinition") {
+	if !kube.RefOf(wanted).Is("CustomResourceDefinition") {
 		return nil, nil
 	}
 	dropped := slices.DeleteFunc(stored, func(name string) bool {
@@ -43,7 +43,7 @@ func droppedVersions(wanted, live Object) ([]string, error) {
 
 // migrateStorage rewrites a CRD's objects in its present storage version, while the
 // old definition can still convert them, and then forgets the other versions.
-func migrateStorage(ctx context.Context, client *cluster.Client, crd Object) error {
+func migrateStorage(ctx context.Context, client *kube.Client, crd Object) error {
 	definition, version := wait.DefinitionOf(crd), storageVersion(crd)
 	objects := client.Dynamic.Resource(schema.GroupVersionResource{Group: definition.Group, Version: version, Resource: definition.Plural})
 	list, err := objects.List(ctx, metav1.ListOptions{})
@@ -53,7 +53,7 @@ func migrateStorage(ctx context.Context, client *cluster.Client, crd Object) err
 	for _, object := range list.Items {
 		_, err := objects.Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("migrate %s: %w", cluster.RefOf(&object), err)
+			return fmt.Errorf("migrate %s: %w", kube.RefOf(&object), err)
 		}
 	}
 	patch, err := json.Marshal(map[string]map[string][]string{"status": {"storedVersions": {version}}})

@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -19,11 +19,11 @@ const sideBySide = 8
 
 // Writer makes changes.
 type Writer struct {
-	Cluster *cluster.Client
+	Cluster *kube.Client
 	// Await blocks until gates have passed. It is called from one goroutine at a time.
 	Await func(context.Context, []wait.Gate) error
 	// Wrote is told of each write.
-	Wrote func(Verb, cluster.Ref)
+	Wrote func(Verb, kube.Ref)
 }
 
 // Apply makes the changes wave by wave, and returns once the CRDs among them are served.
@@ -114,7 +114,7 @@ func (w Writer) send(ctx context.Context, change *Change) error {
 // unstick deletes the pods of a failed StatefulSet rollout: its controller would wait
 // for them to turn ready before it applied the change that fixes them.
 func (w Writer) unstick(ctx context.Context, change *Change) error {
-	pods, err := w.Cluster.View().List(ctx, cluster.Core("Pod", change.Namespace, ""), func(object metav1.Object) bool {
+	pods, err := w.Cluster.View().List(ctx, kube.Core("Pod", change.Namespace, ""), func(object metav1.Object) bool {
 		pod, owner := object.(*corev1.Pod), metav1.GetControllerOf(object)
 		status, _ := change.Live.Object["status"].(map[string]any)
 		return owner != nil && owner.UID == change.UID && pod.Status.Phase == corev1.PodPending && pod.Labels[appsv1.ControllerRevisionHashLabelKey] == status["updateRevision"]
@@ -123,12 +123,12 @@ func (w Writer) unstick(ctx context.Context, change *Change) error {
 		return err
 	}
 	return Each(ctx, pods, func(ctx context.Context, pod metav1.Object) error {
-		return w.Cluster.Delete(ctx, cluster.Core("Pod", pod.GetNamespace(), pod.GetName()), pod.GetUID())
+		return w.Cluster.Delete(ctx, kube.Core("Pod", pod.GetNamespace(), pod.GetName()), pod.GetUID())
 	})
 }
 
 // Existing returns the entries whose objects exist and that wanted accepts, with their live UIDs.
-func Existing(ctx context.Context, client *cluster.Client, entries Inventory, wanted func(Entry, metav1.Object) bool) (Inventory, error) {
+func Existing(ctx context.Context, client *kube.Client, entries Inventory, wanted func(Entry, metav1.Object) bool) (Inventory, error) {
 	var existing Inventory
 	for _, entry := range entries {
 		live, err := client.View().Object(ctx, entry.Ref)

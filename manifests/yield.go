@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // normalise rewrites an object into the form in which it is compared and sent.
@@ -17,7 +17,7 @@ import (
 func normalise(object Object) {
 	delete(object.Object, "status")
 	unstructured.RemoveNestedField(object.Object, "metadata", "creationTimestamp")
-	switch ref := cluster.RefOf(object); {
+	switch ref := kube.RefOf(object); {
 	case ref.Is("Secret"):
 		// The server folds stringData into data, so a key dropped from it would never be removed.
 		plain, _ := object.Object["stringData"].(map[string]any)
@@ -56,7 +56,7 @@ func dropEmptyBundle(fields map[string]any, path ...string) {
 }
 
 func webhookEntries(object Object) (hooks []map[string]any) {
-	if cluster.RefOf(object).Is("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration") {
+	if kube.RefOf(object).Is("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration") {
 		list, _ := object.Object["webhooks"].([]any)
 		for _, entry := range list {
 			if hook, isMap := entry.(map[string]any); isMap {
@@ -68,8 +68,8 @@ func webhookEntries(object Object) (hooks []map[string]any) {
 }
 
 // yield returns the wanted object with the live value of each field that a controller owns.
-func yield(ctx context.Context, client *cluster.Client, wanted, live Object, wantedChanged bool) (Object, error) {
-	ref := cluster.RefOf(wanted)
+func yield(ctx context.Context, client *kube.Client, wanted, live Object, wantedChanged bool) (Object, error) {
+	ref := kube.RefOf(wanted)
 	if ref.Is("CustomResourceDefinition") {
 		return wanted, nil
 	}

@@ -9,7 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Backend is the Service behind a webhook.
@@ -19,7 +19,7 @@ type Backend struct {
 	Port      int32  `json:"port,omitempty"`
 }
 
-func (b Backend) hasEndpoint(ctx context.Context, view *cluster.View) (Status, error) {
+func (b Backend) hasEndpoint(ctx context.Context, view *kube.View) (Status, error) {
 	status, err := endpointStatus(ctx, view, b.Namespace, b.Name)
 	if status.State != Ready {
 		status = pending("its Service %s/%s %s", b.Namespace, b.Name, status.Reason)
@@ -28,14 +28,14 @@ func (b Backend) hasEndpoint(ctx context.Context, view *cluster.View) (Status, e
 }
 
 // reached asks the API server itself to connect. Any answer from the backend will do.
-func (b Backend) reached(ctx context.Context, view *cluster.View) (Status, error) {
+func (b Backend) reached(ctx context.Context, view *kube.View) (Status, error) {
 	if status, err := b.hasEndpoint(ctx, view); err != nil || status.State != Ready {
 		return status, err
 	}
 	var code int
 	// Without the last slash, the API server would first redirect.
 	target := fmt.Sprintf("/api/v1/namespaces/%s/services/https:%s:%d/proxy/", b.Namespace, b.Name, cmp.Or(b.Port, 443))
-	result := view.Core.CoreV1().RESTClient().Get().AbsPath(target).Do(cluster.Patience(ctx, 0)).StatusCode(&code)
+	result := view.Core.CoreV1().RESTClient().Get().AbsPath(target).Do(kube.Patience(ctx, 0)).StatusCode(&code)
 	// client-go gives the code of an error that it cannot decode, such as a plain-text 404, only in the error.
 	if answer := new(apierrors.StatusError); code == 0 && errors.As(result.Error(), &answer) {
 		code = int(answer.Status().Code)

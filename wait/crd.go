@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Definition is what a CRD adds to the API.
@@ -22,7 +22,7 @@ type Definition struct {
 
 // DefinitionOf reads a CRD. It returns nil for any other object.
 func DefinitionOf(object *unstructured.Unstructured) *Definition {
-	if !cluster.RefOf(object).Is("CustomResourceDefinition") {
+	if !kube.RefOf(object).Is("CustomResourceDefinition") {
 		return nil
 	}
 	text := func(path ...string) string {
@@ -60,14 +60,14 @@ func VersionsOf(crd *unstructured.Unstructured) []map[string]any {
 // server does only once the CRD is Established.
 func Established(crd Applied) Gate {
 	misses := 0
-	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, crd.Ref)
 		if status := present(live, crd); err != nil || status.State != Ready {
 			return status, err
 		}
 		for _, version := range crd.Defines.Versions {
 			_, err := view.ResolveName(ctx, schema.GroupVersionResource{Group: crd.Defines.Group, Version: version, Resource: crd.Defines.Plural})
-			if !cluster.Absent(err) {
+			if !kube.Absent(err) {
 				if err != nil {
 					return Status{}, err
 				}
@@ -82,7 +82,7 @@ func Established(crd Applied) Gate {
 	}}
 }
 
-func namesAccepted(ctx context.Context, view *cluster.View, crd cluster.Ref) (Status, error) {
+func namesAccepted(ctx context.Context, view *kube.View, crd kube.Ref) (Status, error) {
 	whole, err := view.Get(ctx, crd)
 	if err != nil {
 		return Status{}, err
@@ -107,7 +107,7 @@ func conversion(crd Applied) []Gate {
 }
 
 func conversionTrust(crd Applied) Gate {
-	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: crd.Ref, probe: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		if _, err := view.Object(ctx, crd.Ref); err != nil {
 			return Status{}, err
 		}

@@ -9,12 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // podDenial returns why admission refuses the pods of an owner that has none, or nil. A controller
 // only notes that in events, which outlive their cause; a dry run asks about the present.
-func podDenial(ctx context.Context, view *cluster.View, owner cluster.Ref) error {
+func podDenial(ctx context.Context, view *kube.View, owner kube.Ref) error {
 	if pods, template, _ := podsOf(ctx, view, owner); len(pods) > 0 || len(template.Containers) == 0 {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // mostSamples bounds the dry runs of one check.
@@ -21,11 +21,11 @@ const mostSamples = 4
 // sampler finds objects whose dry run passes through a webhook.
 type sampler struct {
 	declared []*unstructured.Unstructured
-	specs    map[cluster.Resource]any
+	specs    map[kube.Resource]any
 }
 
 // dryRun looks for proof that the API server reaches the webhooks' server. decided is false if no dry run can tell.
-func (s *sampler) dryRun(ctx context.Context, view *cluster.View, hooks []Webhook) (status Status, decided bool, err error) {
+func (s *sampler) dryRun(ctx context.Context, view *kube.View, hooks []Webhook) (status Status, decided bool, err error) {
 	for _, probe := range s.declared {
 		resource, err := view.Resolve(ctx, probe.GroupVersionKind())
 		if err != nil {
@@ -38,7 +38,7 @@ func (s *sampler) dryRun(ctx context.Context, view *cluster.View, hooks []Webhoo
 				return ready(), true, nil
 			case err == nil:
 				return unwatched("a dry run of an invalid %s was let through", probe.GetKind()), true, nil
-			case cluster.WebhookDown(err):
+			case kube.WebhookDown(err):
 				return Status{}, true, err
 			}
 		}
@@ -65,14 +65,14 @@ func (s *sampler) dryRun(ctx context.Context, view *cluster.View, hooks []Webhoo
 }
 
 // prove creates, as a dry run, a minimal object that a fail-closed webhook must see.
-func (s *sampler) prove(ctx context.Context, view *cluster.View, hook Webhook, siblings []Webhook, resource cluster.Resource) (bool, error) {
+func (s *sampler) prove(ctx context.Context, view *kube.View, hook Webhook, siblings []Webhook, resource kube.Resource) (bool, error) {
 	sample := &unstructured.Unstructured{}
 	sample.SetGroupVersionKind(resource.GroupVersion().WithKind(resource.Kind))
 	sample.SetName("stackctl-probe")
 	if hook.ObjectSelector != nil {
 		sample.SetLabels(hook.ObjectSelector.MatchLabels)
 	}
-	namespaces, err := view.List(ctx, cluster.Core("Namespace", "", ""), func(namespace metav1.Object) bool {
+	namespaces, err := view.List(ctx, kube.Core("Namespace", "", ""), func(namespace metav1.Object) bool {
 		return namespace.GetDeletionTimestamp() == nil && hook.Intercepts(resource.GroupResource(), sample.GetLabels(), namespace.GetLabels())
 	})
 	if err != nil || len(namespaces) == 0 {
@@ -89,17 +89,17 @@ func (s *sampler) prove(ctx context.Context, view *cluster.View, hook Webhook, s
 		}
 	}
 	err = tryCreate(ctx, view, sample)
-	if cluster.WebhookDown(err) {
+	if kube.WebhookDown(err) {
 		return false, err
 	}
 	passedThrough := err == nil || hook.Mutating && apierrors.IsInvalid(err)
 	return deniedBy(err, siblings) || passedThrough && len(hook.MatchConditions) == 0, nil
 }
 
-func tryCreate(ctx context.Context, view *cluster.View, object *unstructured.Unstructured) error {
+func tryCreate(ctx context.Context, view *kube.View, object *unstructured.Unstructured) error {
 	body, err := object.MarshalJSON()
 	if err == nil {
-		_, err = view.DryRun(ctx, cluster.Write{Ref: cluster.RefOf(object), Body: body})
+		_, err = view.DryRun(ctx, kube.Write{Ref: kube.RefOf(object), Body: body})
 	}
 	return err
 }
@@ -111,7 +111,7 @@ func deniedBy(err error, hooks []Webhook) bool {
 }
 
 // guardedBy lists a few served resources that the webhook's rules name.
-func guardedBy(ctx context.Context, view *cluster.View, hook Webhook) ([]cluster.Resource, error) {
+func guardedBy(ctx context.Context, view *kube.View, hook Webhook) ([]kube.Resource, error) {
 	names := []schema.GroupVersionResource{}
 	for _, rule := range hook.Rules {
 		version := strings.TrimPrefix(rule.APIVersions[0], "*")
@@ -128,11 +128,11 @@ func guardedBy(ctx context.Context, view *cluster.View, hook Webhook) ([]cluster
 			}
 		}
 	}
-	var resources []cluster.Resource
+	var resources []kube.Resource
 	for _, name := range names[:min(len(names), mostSamples)] {
 		if resource, err := view.ResolveName(ctx, name); err == nil {
 			resources = append(resources, resource)
-		} else if !cluster.Absent(err) {
+		} else if !kube.Absent(err) {
 			return nil, err
 		}
 	}
@@ -140,11 +140,11 @@ func guardedBy(ctx context.Context, view *cluster.View, hook Webhook) ([]cluster
 }
 
 // anyResources stands in for a wildcard.
-func anyResources(ctx context.Context, view *cluster.View, group string) (string, []string, error) {
+func anyResources(ctx context.Context, view *kube.View, group string) (string, []string, error) {
 	if group == "" || group == "*" {
 		return "", []string{"configmaps"}, nil
 	}
-	crds, err := view.List(ctx, cluster.CRD(""), nil)
+	crds, err := view.List(ctx, kube.CRD(""), nil)
 	var plurals []string
 	for _, crd := range crds {
 		if name := schema.ParseGroupResource(crd.GetName()); name.Group == group {

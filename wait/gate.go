@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // State is a check's verdict.
@@ -52,10 +52,10 @@ func unwatched(format string, args ...any) Status {
 
 // Gate is one thing to wait for. It remembers what it has seen, so it serves one wait.
 type Gate struct {
-	Subject cluster.Ref
-	check   func(context.Context, *cluster.View) (Status, error)
+	Subject kube.Ref
+	check   func(context.Context, *kube.View) (Status, error)
 	// traced is where a timeout's trace starts, if Subject is only a resource's name.
-	traced *cluster.Ref
+	traced *kube.Ref
 	// probe gates send requests, so a wait checks them one at a time, once all the others have passed.
 	probe bool
 	// awaitsPods marks a gate that cannot pass unless the subject gets pods.
@@ -76,7 +76,7 @@ func withoutRepeats(gates []Gate) []Gate {
 
 // Applied is what a gate must know of an object that was written. It is stored with the inventory.
 type Applied struct {
-	cluster.Ref
+	kube.Ref
 	UID        types.UID `json:"uid,omitempty"`
 	Generation int64     `json:"generation,omitempty"`
 	// Effective is the last generation in which a write of ours changed what a custom resource's spec means.

@@ -8,12 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Gone waits until the object with the given UID no longer exists, and says what holds it.
-func Gone(ref cluster.Ref, uid types.UID) Gate {
-	return Gate{Subject: ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+func Gone(ref kube.Ref, uid types.UID) Gate {
+	return Gate{Subject: ref, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, ref)
 		if err != nil || live == nil || live.GetUID() != uid {
 			return ready(), err

@@ -8,7 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // JobStatus judges a Job by its conditions.
@@ -33,7 +33,7 @@ const watchLag = time.Minute
 
 func completion(written Applied) Gate {
 	start := time.Now()
-	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if err != nil {
 			return Status{}, err
@@ -51,7 +51,7 @@ func completion(written Applied) Gate {
 			return ready(), err
 		case written.Fresh && err == nil && time.Since(start) > watchLag:
 			// It may have come and gone while the watch was down.
-			if _, err := view.Get(ctx, written.Ref); cluster.Absent(err) {
+			if _, err := view.Get(ctx, written.Ref); kube.Absent(err) {
 				return failed("is gone, and how it ended was not seen"), nil
 			}
 		}
@@ -61,8 +61,8 @@ func completion(written Applied) Gate {
 
 // Idle waits until no pod of a Job is doing its work, so that replacing the Job cuts no migration short.
 // One that has not started, or that crashes, is not waited for: its replacement may be the cure.
-func Idle(job cluster.Ref) Gate {
-	return Gate{Subject: job, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+func Idle(job kube.Ref) Gate {
+	return Gate{Subject: job, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, job)
 		if err != nil || live == nil || JobStatus(live.(*batchv1.Job)).State != Pending {
 			return ready(), err
@@ -79,7 +79,7 @@ func Idle(job cluster.Ref) Gate {
 
 // Succeeded waits for a bare pod to run to its end.
 func Succeeded(written Applied) Gate {
-	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: written.Ref, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if err != nil || live == nil || live.GetUID() != written.UID {
 			return pending("does not exist"), err
@@ -96,7 +96,7 @@ func Succeeded(written Applied) Gate {
 }
 
 // NeverStarted reports whether a Job exists and none of its containers has ever run, as when its image cannot be pulled.
-func NeverStarted(ctx context.Context, view *cluster.View, job cluster.Ref) (bool, error) {
+func NeverStarted(ctx context.Context, view *kube.View, job kube.Ref) (bool, error) {
 	live, err := view.Object(ctx, job)
 	if err != nil || live == nil {
 		return false, err

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -40,7 +40,7 @@ type Observer struct {
 
 // Until returns once every gate has passed. A failed gate ends it at once. If the
 // context times out, the error names what was unready and traces what held it back.
-func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer Observer) error {
+func Until(ctx context.Context, client *kube.Client, gates []Gate, observer Observer) error {
 	view, gates := client.View(), withoutRepeats(gates)
 	closer := time.NewTicker(lookCloserEvery)
 	defer closer.Stop()
@@ -92,7 +92,7 @@ func Until(ctx context.Context, client *cluster.Client, gates []Gate, observer O
 }
 
 // Check looks once and says why the gates do not pass. It returns "" if they do.
-func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, error) {
+func Check(ctx context.Context, client *kube.Client, gates []Gate) (string, error) {
 	view, gates := client.View(), withoutRepeats(gates)
 	var probing sync.WaitGroup
 	defer probing.Wait()
@@ -103,7 +103,7 @@ func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, e
 		if gate.probe {
 			answer := sync.OnceValues(func() (Status, error) { return gate.check(ctx, view) })
 			probing.Go(func() { _, _ = answer() })
-			gates[i].check = func(context.Context, *cluster.View) (Status, error) { return answer() }
+			gates[i].check = func(context.Context, *kube.View) (Status, error) { return answer() }
 		}
 	}
 	open, err := evaluate(ctx, view, gates, true, Observer{})
@@ -114,7 +114,7 @@ func Check(ctx context.Context, client *cluster.Client, gates []Gate) (string, e
 }
 
 // evaluate returns the gates that have not passed, a failed one first, or else one that names a fault.
-func evaluate(ctx context.Context, view *cluster.View, gates []Gate, lookCloser bool, observer Observer) (open []Finding, err error) {
+func evaluate(ctx context.Context, view *kube.View, gates []Gate, lookCloser bool, observer Observer) (open []Finding, err error) {
 	for _, probes := range []bool{false, true} {
 		for _, gate := range gates {
 			if gate.probe != probes {
@@ -142,9 +142,9 @@ func evaluate(ctx context.Context, view *cluster.View, gates []Gate, lookCloser 
 	return open, nil
 }
 
-func judge(ctx context.Context, view *cluster.View, gate Gate, lookCloser bool) (Status, error) {
+func judge(ctx context.Context, view *kube.View, gate Gate, lookCloser bool) (Status, error) {
 	status, err := gate.check(ctx, view)
-	if cluster.WebhookDown(err) {
+	if kube.WebhookDown(err) {
 		return unwatched("%v", err), nil
 	}
 	if err != nil || status.State != Pending || !lookCloser {
@@ -169,7 +169,7 @@ func summary(open []Finding) string {
 	return fmt.Sprintf("%s (and %d more)", open[0], len(open)-1)
 }
 
-func interrupted(ctx context.Context, view *cluster.View, open []Finding) error {
+func interrupted(ctx context.Context, view *kube.View, open []Finding) error {
 	cause := context.Cause(ctx)
 	if !errors.Is(cause, context.DeadlineExceeded) || len(open) == 0 {
 		return cause

@@ -7,12 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func untainted(key string) Gate {
-	return Gate{Subject: cluster.Ref{Kind: "taint", Name: key}, check: func(ctx context.Context, view *cluster.View) (Status, error) {
-		tainted, err := view.List(ctx, cluster.Core("Node", "", ""), func(node metav1.Object) bool {
+	return Gate{Subject: kube.Ref{Kind: "taint", Name: key}, check: func(ctx context.Context, view *kube.View) (Status, error) {
+		tainted, err := view.List(ctx, kube.Core("Node", "", ""), func(node metav1.Object) bool {
 			hasKey := func(taint corev1.Taint) bool { return taint.Key == key }
 			return !unreachable(node) && slices.ContainsFunc(node.(*corev1.Node).Spec.Taints, hasKey)
 		})
@@ -24,9 +24,9 @@ func untainted(key string) Gate {
 }
 
 func spread(namespace, app string, want int) Gate {
-	subject := cluster.Ref{Kind: "pods", Namespace: namespace, Name: app}
-	return Gate{Subject: subject, check: func(ctx context.Context, view *cluster.View) (Status, error) {
-		pods, err := view.List(ctx, cluster.Core("Pod", namespace, ""), func(pod metav1.Object) bool {
+	subject := kube.Ref{Kind: "pods", Namespace: namespace, Name: app}
+	return Gate{Subject: subject, check: func(ctx context.Context, view *kube.View) (Status, error) {
+		pods, err := view.List(ctx, kube.Core("Pod", namespace, ""), func(pod metav1.Object) bool {
 			return pod.GetLabels()["app"] == app && PodReady(pod.(*corev1.Pod))
 		})
 		nodes := map[string]bool{}

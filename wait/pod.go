@@ -11,11 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // podsOf returns a workload's or Job's pods, and its present template. Other kinds have none.
-func podsOf(ctx context.Context, view *cluster.View, owner cluster.Ref) ([]*corev1.Pod, corev1.PodSpec, error) {
+func podsOf(ctx context.Context, view *kube.View, owner kube.Ref) ([]*corev1.Pod, corev1.PodSpec, error) {
 	if !owner.Is("Deployment", "StatefulSet", "DaemonSet", "Job", "Pod") {
 		return nil, corev1.PodSpec{}, nil
 	}
@@ -36,7 +36,7 @@ func podsOf(ctx context.Context, view *cluster.View, owner cluster.Ref) ([]*core
 	default:
 		return nil, template, err
 	}
-	found, err := view.List(ctx, cluster.Core("Pod", owner.Namespace, ""), func(pod metav1.Object) bool {
+	found, err := view.List(ctx, kube.Core("Pod", owner.Namespace, ""), func(pod metav1.Object) bool {
 		return strings.HasPrefix(pod.GetName(), owner.Name[:min(len(owner.Name), 40)]) && pod.GetDeletionTimestamp() == nil && selects(selector, pod.GetLabels())
 	})
 	pods := make([]*corev1.Pod, len(found))
@@ -47,7 +47,7 @@ func podsOf(ctx context.Context, view *cluster.View, owner cluster.Ref) ([]*core
 }
 
 // troubledPod returns the owner's pod that best explains why it is not ready, if any.
-func troubledPod(ctx context.Context, view *cluster.View, owner cluster.Ref) (troubled *corev1.Pod, trouble Status) {
+func troubledPod(ctx context.Context, view *kube.View, owner kube.Ref) (troubled *corev1.Pod, trouble Status) {
 	// This only adds detail to a gate's own verdict, so being unable to look is not an error.
 	pods, template, _ := podsOf(ctx, view, owner)
 	if len(pods) == 0 {

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // pullsToBelieve is how often a registry must turn an image down. containerd reports a mirror's 404 rather than the
@@ -35,7 +35,7 @@ func hopeless(waiting corev1.ContainerStateWaiting) bool {
 }
 
 // pullInDoubt reports whether the pod's hopeless state rests on a registry's answer that the next pull may overturn.
-func pullInDoubt(ctx context.Context, view *cluster.View, pod *corev1.Pod) bool {
+func pullInDoubt(ctx context.Context, view *kube.View, pod *corev1.Pod) bool {
 	stuck := stuckContainer(pod)
 	if waiting := *stuck.State.Waiting; !pullFailed(waiting) || !turnedDown(waiting.Message) {
 		return false
@@ -50,7 +50,7 @@ func pullInDoubt(ctx context.Context, view *cluster.View, pod *corev1.Pod) bool 
 }
 
 // warningsOf only adds to what a pod's status says, so being unable to look is not an error.
-func warningsOf(ctx context.Context, view *cluster.View, pod *corev1.Pod) []corev1.Event {
+func warningsOf(ctx context.Context, view *kube.View, pod *corev1.Pod) []corev1.Event {
 	own := metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.uid=" + string(pod.UID)}
 	events, err := view.Core.CoreV1().Events(pod.Namespace).List(ctx, own)
 	if err != nil {

@@ -6,12 +6,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Replaced waits until a ready pod has the name of one that was deleted.
-func Replaced(pod cluster.Ref, old types.UID) Gate {
-	return Gate{Subject: pod, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+func Replaced(pod kube.Ref, old types.UID) Gate {
+	return Gate{Subject: pod, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, pod)
 		switch {
 		case err != nil || live == nil:

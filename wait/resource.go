@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Gate returns the target's gate. written, if it holds the object, supplies the generation to wait for.
 func (t Target) Gate(written ...Applied) Gate {
-	subject := cluster.Ref{Kind: t.Resource, Namespace: t.Namespace, Name: t.Name}
+	subject := kube.Ref{Kind: t.Resource, Namespace: t.Namespace, Name: t.Name}
 	switch {
 	case t.Taint != "":
 		return untainted(t.Taint)
@@ -22,16 +22,16 @@ func (t Target) Gate(written ...Applied) Gate {
 		return spread(t.Namespace, t.Name, t.Nodes)
 	case t == Service(t.Namespace, t.Name):
 		subject.APIVersion, subject.Kind = "v1", "Service"
-		return Gate{Subject: subject, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+		return Gate{Subject: subject, check: func(ctx context.Context, view *kube.View) (Status, error) {
 			return endpointStatus(ctx, view, t.Namespace, t.Name)
 		}}
 	}
 	var inner *Gate
 	traced := new(subject)
-	return Gate{Subject: subject, traced: traced, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: subject, traced: traced, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		if inner == nil {
 			resource, err := view.ResolveName(ctx, schema.ParseGroupResource(t.Resource).WithVersion(""))
-			if errors.Is(err, cluster.ErrNotServed) {
+			if errors.Is(err, kube.ErrNotServed) {
 				return unwatched("its kind is not served"), nil
 			} else if err != nil {
 				return Status{}, err
@@ -55,7 +55,7 @@ func (t Target) gateOn(object Applied) Gate {
 		return Derive(object, nil)[0]
 	}
 	var refused refusals
-	return Gate{check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{check: func(ctx context.Context, view *kube.View) (Status, error) {
 		if plain {
 			live, err := view.Object(ctx, object.Ref)
 			return present(live, object), err
@@ -71,7 +71,7 @@ func (t Target) gateOn(object Applied) Gate {
 	}}
 }
 
-func endpointStatus(ctx context.Context, view *cluster.View, namespace, name string) (Status, error) {
+func endpointStatus(ctx context.Context, view *kube.View, namespace, name string) (Status, error) {
 	endpoints, err := view.Endpoints(ctx, namespace, name)
 	if len(endpoints) == 0 {
 		return pending("has no ready endpoint"), err

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const rookGroup = "ceph.rook.io"
@@ -45,7 +45,7 @@ func rookComplaint(live *unstructured.Unstructured) string {
 }
 
 // rookBlocker says why Rook keeps its finalizer on an object. Being unable to look is not an error.
-func rookBlocker(ctx context.Context, view *cluster.View, ref cluster.Ref) string {
+func rookBlocker(ctx context.Context, view *kube.View, ref kube.Ref) string {
 	if live, _ := view.Whole(ctx, ref); live != nil {
 		if blocked := conditionOf(live, "DeletionIsBlocked"); blocked.Status == "True" {
 			return blocked.why()

@@ -9,19 +9,19 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // fill gives a sample the least that its kind's validation asks for.
-func (s *sampler) fill(ctx context.Context, view *cluster.View, sample *unstructured.Unstructured, resource cluster.Resource) error {
+func (s *sampler) fill(ctx context.Context, view *kube.View, sample *unstructured.Unstructured, resource kube.Resource) error {
 	spec, known := s.specs[resource]
 	if !known {
 		spec = builtInSpec(resource.Kind)
 	}
-	if !known && cluster.CustomGroup(resource.Group) {
-		crd, err := view.Get(ctx, cluster.CRD(resource.GroupResource().String()))
+	if !known && kube.CustomGroup(resource.Group) {
+		crd, err := view.Get(ctx, kube.CRD(resource.GroupResource().String()))
 		if err != nil {
-			if cluster.Absent(err) {
+			if kube.Absent(err) {
 				return nil
 			}
 			return err
@@ -32,7 +32,7 @@ func (s *sampler) fill(ctx context.Context, view *cluster.View, sample *unstruct
 			}
 		}
 		if s.specs == nil {
-			s.specs = map[cluster.Resource]any{}
+			s.specs = map[kube.Resource]any{}
 		}
 		s.specs[resource] = spec
 	}

@@ -7,7 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // trace follows an unready object to the root of the stall: its pod, the Job that
 // the pod's init container waits for, and so on, ending with the last log lines.
-func trace(ctx context.Context, view *cluster.View, subject cluster.Ref) string {
+func trace(ctx context.Context, view *kube.View, subject kube.Ref) string {
 	var lines []string
 	for range deepestTrace {
 		pod, trouble := troubledPod(ctx, view, subject)
@@ -37,15 +37,15 @@ func trace(ctx context.Context, view *cluster.View, subject cluster.Ref) string 
 }
 
 // awaitedBy returns the first unmet dependency that kubernetes-entrypoint was given.
-func awaitedBy(ctx context.Context, view *cluster.View, pod *corev1.Pod) cluster.Ref {
+func awaitedBy(ctx context.Context, view *kube.View, pod *corev1.Pod) kube.Ref {
 	stuck := stuckContainer(pod)
 	if stuck == nil || stuck.State.Running == nil {
-		return cluster.Ref{}
+		return kube.Ref{}
 	}
-	var unmet cluster.Ref
+	var unmet kube.Ref
 	for _, variable := range containerNamed(pod.Spec, stuck.Name).Env {
 		for entry := range strings.FieldsFuncSeq(variable.Value, func(r rune) bool { return r == ',' }) {
-			ref := cluster.Ref{Namespace: pod.Namespace, Name: entry}
+			ref := kube.Ref{Namespace: pod.Namespace, Name: entry}
 			if namespace, name, qualified := strings.Cut(entry, ":"); qualified {
 				ref.Namespace, ref.Name = namespace, name
 			}
@@ -67,7 +67,7 @@ func awaitedBy(ctx context.Context, view *cluster.View, pod *corev1.Pod) cluster
 }
 
 // lastWords returns the stuck container's log or, if it never ran, the pod's latest warning.
-func lastWords(ctx context.Context, view *cluster.View, pod *corev1.Pod) []string {
+func lastWords(ctx context.Context, view *kube.View, pod *corev1.Pod) []string {
 	if stuck := stuckContainer(pod); stuck != nil {
 		crashed := stuck.State.Terminated == nil && stuck.RestartCount > 0
 		if log, err := view.LogTail(ctx, pod.Namespace, pod.Name, stuck.Name, tracedLines, crashed); err == nil && log != "" {

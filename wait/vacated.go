@@ -10,17 +10,17 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Vacated waits until the pods of a deleted workload have ended. If the workload is back, its new pods do not count.
-func Vacated(workload cluster.Ref) Gate {
-	return Gate{Subject: workload, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+func Vacated(workload kube.Ref) Gate {
+	return Gate{Subject: workload, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, workload)
 		if err != nil {
 			return Status{}, err
 		}
-		pods, err := view.List(ctx, cluster.Core("Pod", workload.Namespace, ""), func(pod metav1.Object) bool {
+		pods, err := view.List(ctx, kube.Core("Pod", workload.Namespace, ""), func(pod metav1.Object) bool {
 			return Runs(workload, pod) && (live == nil || pod.GetDeletionTimestamp() != nil)
 		})
 		if err != nil {
@@ -38,17 +38,17 @@ func Vacated(workload cluster.Ref) Gate {
 }
 
 // orphaned reports whether a workload was deleted without its ReplicaSets or Jobs, whose pods then go on running.
-func orphaned(ctx context.Context, view *cluster.View, workload cluster.Ref, pod *corev1.Pod) bool {
+func orphaned(ctx context.Context, view *kube.View, workload kube.Ref, pod *corev1.Pod) bool {
 	if pod.DeletionTimestamp != nil || !workload.Is("Deployment", "CronJob") {
 		return false
 	}
 	owner := metav1.GetControllerOfNoCopy(pod)
-	between, _ := view.Object(ctx, cluster.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
+	between, _ := view.Object(ctx, kube.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
 	return between != nil && metav1.GetControllerOfNoCopy(between) == nil
 }
 
 // Runs tells a workload's pods by their owner's name, which outlasts the workload and what lay between the two.
-func Runs(workload cluster.Ref, pod metav1.Object) bool {
+func Runs(workload kube.Ref, pod metav1.Object) bool {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	switch {
 	case pod.GetNamespace() != workload.Namespace:
@@ -73,19 +73,19 @@ func Finished(pod *corev1.Pod) bool {
 }
 
 // ClaimsOf names the claims that a pod mounts.
-func ClaimsOf(pod *corev1.Pod) (claims []cluster.Ref) {
+func ClaimsOf(pod *corev1.Pod) (claims []kube.Ref) {
 	for _, volume := range pod.Spec.Volumes {
 		if source := volume.PersistentVolumeClaim; source != nil {
-			claims = append(claims, cluster.Core("PersistentVolumeClaim", pod.Namespace, source.ClaimName))
+			claims = append(claims, kube.Core("PersistentVolumeClaim", pod.Namespace, source.ClaimName))
 		}
 	}
 	return claims
 }
 
 // Detached waits until no volume of a CSI driver is attached to a node: only the driver can unmount and detach one.
-func Detached(driver cluster.Ref) Gate {
-	return Gate{Subject: driver, check: func(ctx context.Context, view *cluster.View) (Status, error) {
-		attachments, err := view.List(ctx, cluster.Ref{APIVersion: "storage.k8s.io/v1", Kind: "VolumeAttachment"}, nil)
+func Detached(driver kube.Ref) Gate {
+	return Gate{Subject: driver, check: func(ctx context.Context, view *kube.View) (Status, error) {
+		attachments, err := view.List(ctx, kube.Ref{APIVersion: "storage.k8s.io/v1", Kind: "VolumeAttachment"}, nil)
 		if err != nil {
 			return Status{}, err
 		}
@@ -105,10 +105,10 @@ func Detached(driver cluster.Ref) Gate {
 type holdout struct{ node, reason string }
 
 // unlessHeld passes over the nodes that have stopped reporting: they never confirm anything.
-func unlessHeld(ctx context.Context, view *cluster.View, holdouts []holdout) (Status, error) {
+func unlessHeld(ctx context.Context, view *kube.View, holdouts []holdout) (Status, error) {
 	status := ready()
 	for _, held := range holdouts {
-		node, err := view.Object(ctx, cluster.Core("Node", "", held.node))
+		node, err := view.Object(ctx, kube.Core("Node", "", held.node))
 		if err != nil || node == nil || !unreachable(node) {
 			return pending("%s", held.reason), err
 		}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Webhook is one entry of a mutating or validating configuration.
@@ -26,7 +26,7 @@ type Webhook struct {
 // WebhooksOf lists the webhooks that a configuration, typed or unstructured, holds. Other objects hold none.
 func WebhooksOf(object metav1.Object) ([]Webhook, error) {
 	if loose, isLoose := object.(*unstructured.Unstructured); isLoose {
-		switch ref := cluster.RefOf(loose); {
+		switch ref := kube.RefOf(loose); {
 		case ref.Is("MutatingWebhookConfiguration"):
 			object = &admissionv1.MutatingWebhookConfiguration{}
 		case ref.Is("ValidatingWebhookConfiguration"):
@@ -87,7 +87,7 @@ func (w Webhook) server() (backend Backend, url string) {
 
 func webhooks(written Applied, declared []*unstructured.Unstructured) Gate {
 	samples := &sampler{declared: declared}
-	return Gate{Subject: written.Ref, probe: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: written.Ref, probe: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if status := present(live, written); err != nil || status.State != Ready {
 			return status, err
@@ -121,7 +121,7 @@ func webhooks(written Applied, declared []*unstructured.Unstructured) Gate {
 }
 
 // serverStatus judges webhooks that one server answers.
-func serverStatus(ctx context.Context, view *cluster.View, hooks []Webhook, samples *sampler) (Status, error) {
+func serverStatus(ctx context.Context, view *kube.View, hooks []Webhook, samples *sampler) (Status, error) {
 	backend, url := hooks[0].server()
 	if url == "" {
 		if status, err := backend.hasEndpoint(ctx, view); err != nil || status.State != Ready {

@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func rollout(written Applied) Gate {
-	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *cluster.View) (Status, error) {
+	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		live, err := view.Object(ctx, written.Ref)
 		if status := present(live, written); err != nil || status.State != Ready {
 			return status, err
@@ -28,12 +28,12 @@ func rollout(written Applied) Gate {
 }
 
 // onReachableNodes judges a DaemonSet without the pods of nodes that have stopped reporting, or one dead compute would block every change.
-func onReachableNodes(ctx context.Context, view *cluster.View, ref cluster.Ref, daemons *appsv1.DaemonSet) (Status, error) {
-	silent, err := view.List(ctx, cluster.Core("Node", "", ""), unreachable)
+func onReachableNodes(ctx context.Context, view *kube.View, ref kube.Ref, daemons *appsv1.DaemonSet) (Status, error) {
+	silent, err := view.List(ctx, kube.Core("Node", "", ""), unreachable)
 	if err != nil || len(silent) == 0 {
 		return RolledOut(daemons), err
 	}
-	pods, err := view.List(ctx, cluster.Core("Pod", ref.Namespace, ""), func(pod metav1.Object) bool { return metav1.IsControlledBy(pod, daemons) })
+	pods, err := view.List(ctx, kube.Core("Pod", ref.Namespace, ""), func(pod metav1.Object) bool { return metav1.IsControlledBy(pod, daemons) })
 	var lost []string
 	for _, node := range silent {
 		if slices.ContainsFunc(pods, func(pod metav1.Object) bool { return pod.(*corev1.Pod).Spec.NodeName == node.GetName() }) {

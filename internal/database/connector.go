@@ -12,8 +12,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/incluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -26,7 +26,7 @@ type Connect = func(ctx context.Context, server config.Server) (driver.Connector
 
 // Connector connects to real servers: a host that names a Service (NAME.NAMESPACE.svc…) through
 // the API server, any other directly.
-func Connector(client *cluster.Client) Connect {
+func Connector(client *kube.Client) Connect {
 	return func(_ context.Context, server config.Server) (driver.Connector, error) {
 		dial := new(net.Dialer).DialContext
 		if _, _, ok := incluster.Service(server.Host); ok {

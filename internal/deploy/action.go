@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // due describes what an action would do now: nothing if it need not run. digest is that of its inputs.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -28,7 +28,7 @@ type difference struct {
 	// lostHooks are Jobs that pods look for and that are gone.
 	lostHooks []charts.Hook
 	// unserved are objects whose CRD the cluster lacks.
-	unserved []cluster.Ref
+	unserved []kube.Ref
 	pending  *corev1.Secret
 }
 
@@ -71,7 +71,7 @@ func (e *Engine) untouched(ctx context.Context, d *desire) (bool, error) {
 			continue
 		}
 		if live, err := view.Object(ctx, entry.Ref); err != nil || !entry.Untouched(live) {
-			if cluster.WebhookDown(err) {
+			if kube.WebhookDown(err) {
 				err = nil
 			}
 			return false, err
@@ -111,7 +111,7 @@ func (e *Engine) compare(ctx context.Context, d *desire, renew bool) (*differenc
 			installed = cmp.Or(installed, version)
 		}
 		for _, object := range set.Released {
-			if entry := (manifests.Entry{Applied: wait.Applied{Ref: cluster.RefOf(object)}}); !slices.ContainsFunc(formerly, sameObject(entry.Ref)) {
+			if entry := (manifests.Entry{Applied: wait.Applied{Ref: kube.RefOf(object)}}); !slices.ContainsFunc(formerly, sameObject(entry.Ref)) {
 				formerly = append(slices.Clip(formerly), entry)
 			}
 		}
@@ -140,16 +140,16 @@ func (e *Engine) compare(ctx context.Context, d *desire, renew bool) (*differenc
 
 // lastOfEach drops all but the last copy of an object that is rendered twice, as applying them in turn would.
 func lastOfEach(objects []manifests.Object) []manifests.Object {
-	last := make(map[cluster.Key]manifests.Object, len(objects))
+	last := make(map[kube.Key]manifests.Object, len(objects))
 	for _, object := range objects {
-		last[cluster.RefOf(object).Key()] = object
+		last[kube.RefOf(object).Key()] = object
 	}
-	return slices.DeleteFunc(slices.Clone(objects), func(object manifests.Object) bool { return last[cluster.RefOf(object).Key()] != object })
+	return slices.DeleteFunc(slices.Clone(objects), func(object manifests.Object) bool { return last[kube.RefOf(object).Key()] != object })
 }
 
 // released returns what earlier revisions may have written, and the deployed chart's version.
-func (e *Engine) released(ctx context.Context, d *desire, defined manifests.Definitions) (objects map[cluster.Key]manifests.Object, version string, err error) {
-	objects = map[cluster.Key]manifests.Object{}
+func (e *Engine) released(ctx context.Context, d *desire, defined manifests.Definitions) (objects map[kube.Key]manifests.Object, version string, err error) {
+	objects = map[kube.Key]manifests.Object{}
 	good := d.store.History.LastGood()
 	for _, revision := range d.store.History {
 		if revision.Number < good.Number || !d.releases() {
@@ -167,7 +167,7 @@ func (e *Engine) released(ctx context.Context, d *desire, defined manifests.Defi
 		}
 		e.Redactor.AddValues(earlier.Values())
 		for _, object := range earlier.Objects {
-			key := cluster.RefOf(object).Key()
+			key := kube.RefOf(object).Key()
 			if older := objects[key]; older != nil {
 				object.Object = config.Merge(older.Object, object.Object)
 			}

@@ -11,8 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -36,7 +36,7 @@ type Target struct {
 }
 
 // Connect binds the engine to a cluster and refuses the wrong one. It writes nothing.
-func (e *Engine) Connect(ctx context.Context, client *cluster.Client) (Target, error) {
+func (e *Engine) Connect(ctx context.Context, client *kube.Client) (Target, error) {
 	e.client, e.cloud = client, cloudRecord{}
 	client.MaskLog = e.Redactor.MaskLog
 	client.OnTrouble(func(failure error) {
@@ -49,7 +49,7 @@ func (e *Engine) Connect(ctx context.Context, client *cluster.Client) (Target, e
 	if pinned := e.Config.Cluster.UID; pinned != "" && pinned != string(system.UID) {
 		return Target{}, fmt.Errorf("wrong cluster: cluster.uid is %s, but the cluster at %s is %s", pinned, client.Config.Host, system.UID)
 	}
-	stored, err := client.Core.CoreV1().Secrets(cluster.Namespace).Get(ctx, cloudRecordName, metav1.GetOptions{})
+	stored, err := client.Core.CoreV1().Secrets(kube.Namespace).Get(ctx, cloudRecordName, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		return Target{UID: string(system.UID), First: true}, nil
@@ -68,9 +68,9 @@ func (e *Engine) Connect(ctx context.Context, client *cluster.Client) (Target, e
 // Lock takes the cluster's Lease. The context that it returns ends if the Lease is lost.
 func (e *Engine) Lock(ctx context.Context, holder string) (locked context.Context, unlock func(), err error) {
 	if !e.cloud.exists {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: cluster.Namespace}}
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: kube.Namespace}}
 		if _, err := e.client.Core.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
-			return nil, nil, fmt.Errorf("create namespace %s: %w", cluster.Namespace, err)
+			return nil, nil, fmt.Errorf("create namespace %s: %w", kube.Namespace, err)
 		}
 	}
 	locked, lose := context.WithCancelCause(ctx)

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 )
@@ -31,7 +31,7 @@ func (e *Engine) checkCredentials(ctx context.Context, removal *Removal, doomed 
 			}
 			inTime := removal.doomedNoLaterThan(stage, doomed)
 			for _, user := range users {
-				if !e.goesWith(ctx, user.Ref, inTime, map[cluster.Ref]bool{}) {
+				if !e.goesWith(ctx, user.Ref, inTime, map[kube.Ref]bool{}) {
 					return fmt.Errorf("%s cannot be removed while ORC's %s has its credentials there: delete that first",
 						secret.Ref, user.Ref)
 				}
@@ -51,7 +51,7 @@ func (r *Removal) doomedNoLaterThan(stage string, doomed map[string]manifests.In
 	return all
 }
 
-func (e *Engine) orcObjectsUsing(ctx context.Context, secret cluster.Ref) (users manifests.Inventory, err error) {
+func (e *Engine) orcObjectsUsing(ctx context.Context, secret kube.Ref) (users manifests.Inventory, err error) {
 	var definitions manifests.Inventory
 	for _, name := range e.records.names() {
 		definitions = append(definitions, e.records.get(name).owned()...)
@@ -78,14 +78,14 @@ func (e *Engine) orcObjectsUsing(ctx context.Context, secret cluster.Ref) (users
 }
 
 // goesWith reports whether an object, or one of its owners, is doomed or going already. What cannot be read is taken to go.
-func (e *Engine) goesWith(ctx context.Context, ref cluster.Ref, doomed manifests.Inventory, seen map[cluster.Ref]bool) bool {
+func (e *Engine) goesWith(ctx context.Context, ref kube.Ref, doomed manifests.Inventory, seen map[kube.Ref]bool) bool {
 	live, _ := e.client.View().Object(ctx, ref)
 	if live == nil || live.GetDeletionTimestamp() != nil || holds(doomed, live.GetUID()) {
 		return true
 	}
 	seen[ref] = true
 	return slices.ContainsFunc(live.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-		owner := cluster.Ref{APIVersion: reference.APIVersion, Kind: reference.Kind, Namespace: ref.Namespace, Name: reference.Name}
+		owner := kube.Ref{APIVersion: reference.APIVersion, Kind: reference.Kind, Namespace: ref.Namespace, Name: reference.Name}
 		return !seen[owner] && e.goesWith(ctx, owner, doomed, seen)
 	})
 }

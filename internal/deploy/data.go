@@ -12,17 +12,17 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/wait"
 )
 
-func entryOf(kind cluster.Ref, object metav1.Object) manifests.Entry {
+func entryOf(kind kube.Ref, object metav1.Object) manifests.Entry {
 	kind.Namespace, kind.Name = object.GetNamespace(), object.GetName()
 	return manifests.Entry{Applied: wait.Applied{Ref: kind, UID: object.GetUID()}}
 }
 
-func named(ref cluster.Ref) manifests.Entry { return manifests.Entry{Applied: wait.Applied{Ref: ref}} }
+func named(ref kube.Ref) manifests.Entry { return manifests.Entry{Applied: wait.Applied{Ref: ref}} }
 
 func holds(entries manifests.Inventory, uid types.UID) bool {
 	return slices.ContainsFunc(entries, func(entry manifests.Entry) bool { return entry.UID == uid })
@@ -34,11 +34,11 @@ func ownedBy(owners manifests.Inventory) func(metav1.Object) bool {
 	}
 }
 
-func appsKind(kind string) cluster.Ref { return cluster.Ref{APIVersion: "apps/v1", Kind: kind} }
+func appsKind(kind string) kube.Ref { return kube.Ref{APIVersion: "apps/v1", Kind: kind} }
 
 // find lists the objects of some kinds that match.
 func (e *Engine) find(
-	ctx context.Context, match func(metav1.Object) bool, kinds ...cluster.Ref,
+	ctx context.Context, match func(metav1.Object) bool, kinds ...kube.Ref,
 ) (manifests.Inventory, error) {
 	var entries manifests.Inventory
 	for _, kind := range kinds {
@@ -74,7 +74,7 @@ func (e *Engine) dataBehind(ctx context.Context, owners manifests.Inventory) (da
 	if err != nil {
 		return nil, err
 	}
-	for _, kind := range []cluster.Ref{cluster.Core("PersistentVolumeClaim", "", ""), cluster.Core("Secret", "", "")} {
+	for _, kind := range []kube.Ref{kube.Core("PersistentVolumeClaim", "", ""), kube.Core("Secret", "", "")} {
 		found, err := e.find(ctx, func(object metav1.Object) bool {
 			return owned(object) || kind.Is("PersistentVolumeClaim") && slices.ContainsFunc(sets, func(set metav1.Object) bool { return claimOf(set.(*appsv1.StatefulSet), object) })
 		}, kind)
@@ -103,7 +103,7 @@ func (e *Engine) instancesOf(ctx context.Context, entries manifests.Inventory) (
 			continue
 		}
 		resource, err := e.client.ResolveName(ctx, schema.GroupVersionResource{Group: entry.Defines.Group, Resource: entry.Defines.Plural})
-		if cluster.Absent(err) {
+		if kube.Absent(err) {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -130,8 +130,8 @@ func (e *Engine) volumesReleased(ctx context.Context, doomed manifests.Inventory
 	}
 	for _, volume := range volumes.Items {
 		claim := volume.Spec.ClaimRef
-		if claim != nil && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete && claims[cluster.Core("PersistentVolumeClaim", claim.Namespace, claim.Name).Key()].UID == claim.UID {
-			gates = append(gates, wait.Gone(cluster.Core("PersistentVolume", "", volume.Name), volume.UID))
+		if claim != nil && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete && claims[kube.Core("PersistentVolumeClaim", claim.Namespace, claim.Name).Key()].UID == claim.UID {
+			gates = append(gates, wait.Gone(kube.Core("PersistentVolume", "", volume.Name), volume.UID))
 		}
 	}
 	return gates, nil

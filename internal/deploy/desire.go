@@ -10,10 +10,10 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // desire is what one chart or manifests step wants. Its digest is known at once; its
@@ -184,7 +184,7 @@ func (e *Engine) learnSecrets(stage spec.Stage, object manifests.Object) {
 	if !stage.Own && len(patches) == 0 {
 		return
 	}
-	if ref := cluster.RefOf(object); ref.Is("Secret") {
+	if ref := kube.RefOf(object); ref.Is("Secret") {
 		for key, text := range manifests.Texts(object) {
 			// In a built-in stage, the user wrote only the entries that a patch names.
 			if stage.Own || slices.ContainsFunc(patches, func(p config.Patch) bool { return strings.Contains(p.Patch, key) }) {

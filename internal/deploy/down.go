@@ -7,8 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/wait"
@@ -24,7 +24,7 @@ func (e *Engine) Down(ctx context.Context, removal *Removal) error {
 	}
 	// The cloud's record goes last: while it exists, another down finds something to do.
 	for _, name := range []string{secrets.SecretName, cloudRecordName} {
-		if err := e.client.Delete(ctx, cluster.Core("Secret", cluster.Namespace, name), ""); err != nil {
+		if err := e.client.Delete(ctx, kube.Core("Secret", kube.Namespace, name), ""); err != nil {
 			return err
 		}
 	}

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -56,7 +56,7 @@ type Engine struct {
 	stages map[string]spec.Stage
 	graph  *stages.Graph
 
-	client  *cluster.Client
+	client  *kube.Client
 	cloud   cloudRecord
 	secrets *secrets.Store
 	facts   spec.Facts

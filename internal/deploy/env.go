@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 )
 

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func controllersOf(cfg *config.Stack) int {

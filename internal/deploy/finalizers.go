@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 )
@@ -53,19 +53,19 @@ func (e *Engine) releaseSecrets(ctx context.Context, task *stages.Task, doomed m
 	if err != nil || len(groups) == 0 {
 		return err
 	}
-	secrets, err := e.client.View().List(ctx, cluster.Core("Secret", "", ""), nil)
+	secrets, err := e.client.View().List(ctx, kube.Core("Secret", "", ""), nil)
 	if err != nil {
 		return err
 	}
 	for _, secret := range secrets {
-		ref := cluster.Core("Secret", secret.GetNamespace(), secret.GetName())
+		ref := kube.Core("Secret", secret.GetNamespace(), secret.GetName())
 		for _, group := range groups {
 			for _, finalizer := range finalizersOf(secret, group) {
-				_, err := e.client.Send(ctx, cluster.Write{
+				_, err := e.client.Send(ctx, kube.Write{
 					Ref: ref, Patch: types.StrategicMergePatchType, Manager: keeper,
 					Body: fmt.Appendf(nil, `{"metadata":{"$deleteFromPrimitiveList/finalizers":[%q]}}`, finalizer),
 				})
-				if err != nil && !cluster.Absent(err) {
+				if err != nil && !kube.Absent(err) {
 					return fmt.Errorf("take finalizer %s off %s: %w", finalizer, ref, err)
 				}
 				task.Report(stages.Notice, fmt.Sprintf("took finalizer %s off %s: its controller is gone", finalizer, ref))
@@ -85,7 +85,7 @@ func (e *Engine) endingGroups(ctx context.Context, doomed manifests.Inventory) (
 	if len(groups) == 0 {
 		return nil, nil
 	}
-	all, err := e.find(ctx, nil, cluster.CRD(""))
+	all, err := e.find(ctx, nil, kube.CRD(""))
 	for _, staying := range all.Without(doomed) {
 		_, group, _ := strings.Cut(staying.Name, ".")
 		groups = slices.DeleteFunc(groups, func(ending string) bool { return ending == group })

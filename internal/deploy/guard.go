@@ -10,10 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 const importAdvice = "stackctl will not invent new passwords for existing data. Run `stackctl import INVENTORY` for a cloud that Atmosphere built, or `stackctl secrets import FILE` to restore a backup"
@@ -26,7 +26,7 @@ func protectsData(stage spec.Stage) bool {
 // checkOwnership refuses, before any write, to build on a cloud whose secrets or releases are not ours.
 func (e *Engine) checkOwnership(ctx context.Context, names []string) error {
 	if !e.secrets.Stored() && slices.ContainsFunc(e.records.names(), func(name string) bool { return !e.stages[name].Own }) {
-		return fmt.Errorf("stages are installed, but Secret %s/%s is gone: %s", cluster.Namespace, secrets.SecretName, importAdvice)
+		return fmt.Errorf("stages are installed, but Secret %s/%s is gone: %s", kube.Namespace, secrets.SecretName, importAdvice)
 	}
 	var foreign, withData []string
 	chosen := setOf(names)
@@ -49,7 +49,7 @@ func (e *Engine) checkOwnership(ctx context.Context, names []string) error {
 			case len(history) > 0 && chosen[name] && !e.Adopt:
 				foreign = append(foreign, release)
 			case protectsData(stage) && !e.secrets.Stored():
-				claims, err := e.client.View().List(ctx, cluster.Core("PersistentVolumeClaim", step.Chart.Namespace, ""), nil)
+				claims, err := e.client.View().List(ctx, kube.Core("PersistentVolumeClaim", step.Chart.Namespace, ""), nil)
 				if err != nil {
 					return err
 				}
@@ -87,8 +87,8 @@ func (e *Engine) checkChoices(names []string) error {
 // claim decides whether a step may take over an object that exists but is not in its inventory.
 func (e *Engine) claim(stage spec.Stage, step spec.Step) func(manifests.Object) error {
 	return func(live manifests.Object) error {
-		ref, release := cluster.RefOf(live), charts.Owner(live.GetAnnotations())
-		ours := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == cluster.FieldManager })
+		ref, release := kube.RefOf(live), charts.Owner(live.GetAnnotations())
+		ours := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == kube.FieldManager })
 		other := e.records.ownerOf(sameObject(ref), stage.Name, "")
 		switch {
 		case e.Adopt || ref.Is("Namespace", "CustomResourceDefinition") || other == "" && husk(live):
@@ -115,6 +115,6 @@ func husk(live manifests.Object) bool {
 		return entry.Manager != "clusterrole-aggregation-controller"
 	})
 	untraced := len(live.GetManagedFields()) == 0 && live.Object["rules"] != nil
-	return cluster.RefOf(live).Is("ClusterRole") && !written && !untraced &&
+	return kube.RefOf(live).Is("ClusterRole") && !written && !untraced &&
 		live.Object["aggregationRule"] == nil && len(live.GetLabels())+len(live.GetAnnotations()) == 0
 }

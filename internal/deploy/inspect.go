@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -195,7 +195,7 @@ func (e *Engine) describe(diff *difference) (changes []Change) {
 		if change.Verb == manifests.Update {
 			described.Diff = manifests.Diff(change.Live, change.Result, e.Redactor)
 		}
-		if slices.ContainsFunc(diff.unserved, func(ref cluster.Ref) bool { return ref == change.Ref }) {
+		if slices.ContainsFunc(diff.unserved, func(ref kube.Ref) bool { return ref == change.Ref }) {
 			described.Note = "known after " + cmp.Or(listOf(e.awaitedNeeds(diff)), "its CRD is installed")
 		}
 		changes = append(changes, described)
@@ -226,7 +226,7 @@ func BeforeCluster(names []string) (reports []Report) {
 }
 
 // Installed reports whether one of the config's stages has applied an object.
-func (e *Engine) Installed(ref cluster.Ref) bool {
+func (e *Engine) Installed(ref kube.Ref) bool {
 	return e.graph.Has(e.records.ownerOf(sameObject(ref), "", ""))
 }
 

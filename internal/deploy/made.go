@@ -6,23 +6,23 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
 // made lists the data that a stage's programs make by themselves: what its record has, and what it declares now.
-func (e *Engine) made(record stageRecord) []cluster.Ref {
+func (e *Engine) made(record stageRecord) []kube.Ref {
 	stage := e.stages[record.Name]
 	declared := slices.Clone(stage.Makes)
 	for _, key := range stage.KeySecrets {
-		declared = append(declared, cluster.Core("Secret", key.Namespace, key.Name))
+		declared = append(declared, kube.Core("Secret", key.Namespace, key.Name))
 	}
-	recorded := func(ref cluster.Ref) bool { return slices.Contains(record.Made, ref) }
+	recorded := func(ref kube.Ref) bool { return slices.Contains(record.Made, ref) }
 	return slices.Concat(record.Made, slices.DeleteFunc(declared, recorded))
 }
 
-func certificate(namespace, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: namespace, Name: name}
+func certificate(namespace, name string) kube.Ref {
+	return kube.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: namespace, Name: name}
 }
 
 // issuedFor finds the Secrets of the Certificates among doomed, which cert-manager gives no owner.
@@ -31,12 +31,12 @@ func (e *Engine) issuedFor(
 	ctx context.Context, doomed manifests.Inventory, removal *Removal,
 ) (manifests.Inventory, error) {
 	going := doomed.ByKey()
-	_, wholeKind := going[cluster.CRD("certificates.cert-manager.io").Key()]
+	_, wholeKind := going[kube.CRD("certificates.cert-manager.io").Key()]
 	issued, err := e.find(ctx, func(secret metav1.Object) bool {
 		name := secret.GetAnnotations()["cert-manager.io/certificate-name"]
 		_, goes := going[certificate(secret.GetNamespace(), name).Key()]
 		return goes || name != "" && wholeKind && removal.namespaces[secret.GetNamespace()]
-	}, cluster.Core("Secret", "", ""))
+	}, kube.Core("Secret", "", ""))
 	for name := range e.stages {
 		issued = issued.Without(e.keysThatStay(name, removal))
 	}
@@ -71,7 +71,7 @@ func (e *Engine) noteKeys(ctx context.Context, removal *Removal, keys manifests.
 func (e *Engine) noteForeignSecrets(ctx context.Context, removal *Removal) error {
 	e.client.Refresh()
 	left, err := e.find(ctx, func(secret metav1.Object) bool { return removal.namespaces[secret.GetNamespace()] },
-		cluster.Core("Secret", "", ""))
+		kube.Core("Secret", "", ""))
 	removal.note("These Secrets belong to no stage, so they stay:", left)
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -28,7 +28,7 @@ func (e *Engine) checkMounts(ctx context.Context, doomed manifests.Inventory) er
 	if len(needs) == 0 {
 		return nil
 	}
-	pods, err := e.client.View().List(ctx, cluster.Core("Pod", "", ""), nil)
+	pods, err := e.client.View().List(ctx, kube.Core("Pod", "", ""), nil)
 	for _, object := range pods {
 		pod := object.(*corev1.Pod)
 		if pod.DeletionTimestamp != nil || wait.Finished(pod) ||
@@ -46,9 +46,9 @@ func (e *Engine) checkMounts(ctx context.Context, doomed manifests.Inventory) er
 }
 
 // claimsServed maps the claims that are bound to volumes of the doomed CSI drivers to their driver.
-func (e *Engine) claimsServed(ctx context.Context, doomed manifests.Inventory) (map[cluster.Ref]cluster.Ref, error) {
+func (e *Engine) claimsServed(ctx context.Context, doomed manifests.Inventory) (map[kube.Ref]kube.Ref, error) {
 	drivers := slices.DeleteFunc(slices.Clone(doomed), func(entry manifests.Entry) bool { return !entry.Is("CSIDriver") })
-	served := map[cluster.Ref]cluster.Ref{}
+	served := map[kube.Ref]kube.Ref{}
 	if len(drivers) == 0 {
 		return served, nil
 	}
@@ -60,7 +60,7 @@ func (e *Engine) claimsServed(ctx context.Context, doomed manifests.Inventory) (
 		claim, source := volume.Spec.ClaimRef, volume.Spec.CSI
 		for _, driver := range drivers {
 			if claim != nil && source != nil && source.Driver == driver.Name {
-				served[cluster.Core("PersistentVolumeClaim", claim.Namespace, claim.Name)] = driver.Ref
+				served[kube.Core("PersistentVolumeClaim", claim.Namespace, claim.Name)] = driver.Ref
 			}
 		}
 	}

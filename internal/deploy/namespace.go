@@ -9,7 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -18,7 +18,7 @@ func (e *Engine) awaitNamespace(ctx context.Context, name string, await awaiter)
 	if name == "" {
 		return nil
 	}
-	ref := cluster.Core("Namespace", "", name)
+	ref := kube.Core("Namespace", "", name)
 	live, err := e.client.View().Object(ctx, ref)
 	if err != nil || live == nil || live.GetDeletionTimestamp() == nil {
 		return err
@@ -40,12 +40,12 @@ func (e *Engine) ensureNamespace(ctx context.Context, name string) error {
 	state := stored.(*namespaceState)
 	state.Lock()
 	defer state.Unlock()
-	live, err := e.client.View().Object(ctx, cluster.Core("Namespace", "", name))
+	live, err := e.client.View().Object(ctx, kube.Core("Namespace", "", name))
 	if err != nil || live != nil || state.created {
 		return err
 	}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	_, err = e.client.Core.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{FieldManager: cluster.FieldManager})
+	_, err = e.client.Core.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{FieldManager: kube.FieldManager})
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("create namespace %s: %w", name, err)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // update changes the stage's record, and stores it if store is set.
@@ -42,7 +42,7 @@ func (r *stageRun) noteFailure(ctx context.Context) error {
 	ctx, cancel := r.tidyUp(ctx)
 	defer cancel()
 	// The record of intent already lets the next run carry on, so a cluster that is gone adds no second error.
-	if err := r.update(ctx, true, func(*stageRecord) {}); ctx.Err() == nil && !errors.Is(err, cluster.ErrLeaseLost) {
+	if err := r.update(ctx, true, func(*stageRecord) {}); ctx.Err() == nil && !errors.Is(err, kube.ErrLeaseLost) {
 		return err
 	}
 	return nil

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -49,7 +49,7 @@ type origin struct {
 // outline is as much of a rendered object as the proof reads.
 type outline struct {
 	origin
-	cluster.Ref
+	kube.Ref
 	labels   map[string]string
 	defines  *wait.Definition
 	webhooks []wait.Webhook
@@ -68,7 +68,7 @@ func (e *Engine) Prove(ctx context.Context, names []string) (notes []string, err
 		return nil, err
 	}
 	all := slices.Concat(byStage...)
-	defined, providers, owners := manifests.Definitions{}, map[schema.GroupKind][]origin{}, map[cluster.Key]origin{}
+	defined, providers, owners := manifests.Definitions{}, map[schema.GroupKind][]origin{}, map[kube.Key]origin{}
 	var guards []outline
 	for _, object := range all {
 		if object.defines != nil {
@@ -121,7 +121,7 @@ func (e *Engine) outlines(stage spec.Stage, rendered []Rendered) (outlines []out
 		from := origin{stage.Name, slices.IndexFunc(stage.Steps, func(other spec.Step) bool { return other.Name == step.Step.Name })}
 		objects = append(objects, step.Objects...)
 		for _, object := range step.Objects {
-			one := outline{origin: from, Ref: cluster.RefOf(object), labels: object.GetLabels(), defines: wait.DefinitionOf(object)}
+			one := outline{origin: from, Ref: kube.RefOf(object), labels: object.GetLabels(), defines: wait.DefinitionOf(object)}
 			one.Namespace = cmp.Or(one.Namespace, step.Step.Namespace())
 			if one.webhooks, err = wait.WebhooksOf(object); err != nil {
 				return nil, fmt.Errorf("%s: %s: %w", stage.Name, one.Ref, err)

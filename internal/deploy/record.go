@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/packed"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
@@ -39,9 +39,9 @@ type stageRecord struct {
 	// Kept holds data that the stage no longer applies, and that only down --delete-data deletes.
 	Kept manifests.Inventory `json:"kept,omitempty"`
 	// Made lists what the stage's programs make by themselves, whether or not it exists. It too is data.
-	Made []cluster.Ref `json:"made,omitempty"`
+	Made []kube.Ref `json:"made,omitempty"`
 	// Leaving lists the workloads that a removal set out to delete, so that the next one waits for their pods too.
-	Leaving []cluster.Ref `json:"leaving,omitempty"`
+	Leaving []kube.Ref `json:"leaving,omitempty"`
 }
 
 // stepRecord is what the cluster remembers of a step.
@@ -91,13 +91,13 @@ func (r stageRecord) present() bool { return r.Name != "" && !r.Removed }
 
 // records mirrors the stored stage records.
 type records struct {
-	client  *cluster.Client
+	client  *kube.Client
 	mu      sync.Mutex
 	byStage map[string]stageRecord
 }
 
-func loadRecords(ctx context.Context, client *cluster.Client) (*records, error) {
-	list, err := client.Core.CoreV1().Secrets(cluster.Namespace).List(ctx, metav1.ListOptions{LabelSelector: recordLabel + "=stage"})
+func loadRecords(ctx context.Context, client *kube.Client) (*records, error) {
+	list, err := client.Core.CoreV1().Secrets(kube.Namespace).List(ctx, metav1.ListOptions{LabelSelector: recordLabel + "=stage"})
 	if err != nil {
 		return nil, fmt.Errorf("read the stage records: %w", err)
 	}
@@ -108,7 +108,7 @@ func loadRecords(ctx context.Context, client *cluster.Client) (*records, error) 
 		}
 		record, err := packed.Unmarshal[stageRecord](secret.Data["record"])
 		if err != nil {
-			return nil, fmt.Errorf("decode Secret %s/%s: %w", cluster.Namespace, secret.Name, err)
+			return nil, fmt.Errorf("decode Secret %s/%s: %w", kube.Namespace, secret.Name, err)
 		}
 		loaded.byStage[record.Name] = record
 	}
@@ -116,7 +116,7 @@ func loadRecords(ctx context.Context, client *cluster.Client) (*records, error) 
 }
 
 func newerFormat(name, format string) error {
-	return fmt.Errorf("record %s/%s has format %s, which this stackctl cannot read: use a newer one", cluster.Namespace, name, format)
+	return fmt.Errorf("record %s/%s has format %s, which this stackctl cannot read: use a newer one", kube.Namespace, name, format)
 }
 
 func (r *records) get(stage string) stageRecord {
@@ -145,13 +145,13 @@ func (r *records) ownerOf(matches func(manifests.Entry) bool, butStage, butStep 
 	return ""
 }
 
-func sameObject(ref cluster.Ref) func(manifests.Entry) bool {
+func sameObject(ref kube.Ref) func(manifests.Entry) bool {
 	return func(entry manifests.Entry) bool { return entry.Name == ref.Name && entry.Key() == ref.Key() }
 }
 
 func recordSecret(name, kind, format string, data map[string][]byte) *corev1.Secret {
 	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: kind + "." + name, Labels: map[string]string{recordLabel: kind}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace, Name: kind + "." + name, Labels: map[string]string{recordLabel: kind}},
 		Type:       corev1.SecretType(format), Data: data,
 	}
 }
@@ -172,7 +172,7 @@ func (r *records) save(ctx context.Context, record stageRecord) error {
 }
 
 func (r *records) forget(ctx context.Context, stage string) error {
-	if err := r.client.Delete(ctx, cluster.Core("Secret", cluster.Namespace, "stage."+stage), ""); err != nil {
+	if err := r.client.Delete(ctx, kube.Core("Secret", kube.Namespace, "stage."+stage), ""); err != nil {
 		return err
 	}
 	r.mu.Lock()

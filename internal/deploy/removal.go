@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/rook"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 )
@@ -20,7 +20,7 @@ type Removal struct {
 	// Stages are in the order of removal.
 	Stages []string
 	// Lost lists, by stage, the data that would be deleted.
-	Lost map[string][]cluster.Ref
+	Lost map[string][]kube.Ref
 	// Remains tells what data would be left all the same. Down adds what it finds afterwards.
 	Remains []string
 
@@ -67,7 +67,7 @@ func (e *Engine) PlanRemoval(ctx context.Context, names []string, deleteData boo
 	}
 	removal := &Removal{
 		graph: graph.Only(chosen).Reversed(), deleteData: deleteData, namespaces: e.stageNamespaces(),
-		Lost: map[string][]cluster.Ref{},
+		Lost: map[string][]kube.Ref{},
 	}
 	for _, stage := range removal.graph.Stages() {
 		removal.Stages = append(removal.Stages, stage.Name)
@@ -127,7 +127,7 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 	if err := e.checkCredentials(ctx, removal, byStage); err != nil {
 		return err
 	}
-	var refs []cluster.Ref
+	var refs []kube.Ref
 	for _, entry := range all {
 		refs = append(refs, entry.Ref)
 	}
@@ -141,7 +141,7 @@ func (e *Engine) foresee(ctx context.Context, removal *Removal) error {
 func (e *Engine) keysThatStay(stage string, removal *Removal) (keys manifests.Inventory) {
 	for _, key := range e.stages[stage].KeySecrets {
 		if !removal.Secrets {
-			keys = append(keys, named(cluster.Core("Secret", key.Namespace, key.Name)))
+			keys = append(keys, named(kube.Core("Secret", key.Namespace, key.Name)))
 		}
 	}
 	return keys

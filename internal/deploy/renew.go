@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/wait"
@@ -27,7 +27,7 @@ func (s *stepRun) renewOperated(ctx context.Context, diff *difference) error {
 	if err != nil || len(sets) == 0 {
 		return err
 	}
-	podKind := cluster.Core("Pod", "", "")
+	podKind := kube.Core("Pod", "", "")
 	pods, err := s.client.View().List(ctx, podKind, ownedBy(sets))
 	if err != nil {
 		return err

@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/packed"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -30,12 +30,12 @@ type revision struct {
 	Objects []manifests.Object `json:"objects"`
 }
 
-func historyRef(stage, step string) cluster.Ref {
-	return cluster.Core("Secret", cluster.Namespace, "history."+stage+"."+step)
+func historyRef(stage, step string) kube.Ref {
+	return kube.Core("Secret", kube.Namespace, "history."+stage+"."+step)
 }
 
 func (e *Engine) readHistory(ctx context.Context, stage, step string) (map[string][]byte, error) {
-	data, err := e.client.SecretData(ctx, cluster.Namespace, historyRef(stage, step).Name)
+	data, err := e.client.SecretData(ctx, kube.Namespace, historyRef(stage, step).Name)
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -50,7 +50,7 @@ func (s *stepRun) saveHistory(ctx context.Context, diff *difference) (err error)
 			return err
 		}
 	}
-	objects := slices.DeleteFunc(slices.Clone(diff.objects), func(object manifests.Object) bool { return cluster.RefOf(object).Is("CustomResourceDefinition") })
+	objects := slices.DeleteFunc(slices.Clone(diff.objects), func(object manifests.Object) bool { return kube.RefOf(object).Is("CustomResourceDefinition") })
 	data := map[string][]byte{"digest": []byte(diff.digest), "previous": stored["current"], "rollback": strconv.AppendBool(nil, s.back)}
 	if data["current"], err = packed.Marshal(revision{Digest: diff.digest, Version: diff.version, Objects: objects}); err != nil {
 		return err
@@ -148,7 +148,7 @@ func (e *Engine) checkMigrations(ctx context.Context, chart *spec.Chart, present
 		if earlier[name] == image {
 			continue
 		}
-		unused, err := wait.NeverStarted(ctx, e.client.View(), cluster.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: chart.Namespace, Name: name})
+		unused, err := wait.NeverStarted(ctx, e.client.View(), kube.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: chart.Namespace, Name: name})
 		if err != nil {
 			return err
 		}

@@ -6,12 +6,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
 // keeper manages the writes to objects that must not come to count as ours.
-const keeper = cluster.FieldManager + "-keeper"
+const keeper = kube.FieldManager + "-keeper"
 
 // spareData detaches the data behind owners about to be deleted, or the garbage collector would take it with them.
 func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (manifests.Inventory, error) {
@@ -19,11 +19,11 @@ func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (man
 	if err != nil {
 		return nil, err
 	}
-	var writes []cluster.Write
+	var writes []kube.Write
 	for _, owner := range doomed {
 		// Its controller would put the owner references straight back.
 		if owner.Is("StatefulSet") && len(data) > 0 {
-			writes = append(writes, cluster.Write{Ref: owner.Ref, Body: []byte(`{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}`)})
+			writes = append(writes, kube.Write{Ref: owner.Ref, Body: []byte(`{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}`)})
 		}
 	}
 	for _, entry := range data {
@@ -31,11 +31,11 @@ func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (man
 		if err != nil {
 			return nil, err
 		}
-		writes = append(writes, cluster.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":` + owners + `}}`), Manager: keeper})
+		writes = append(writes, kube.Write{Ref: entry.Ref, Body: []byte(`{"metadata":{"ownerReferences":` + owners + `}}`), Manager: keeper})
 	}
 	for _, write := range writes {
 		write.Patch = types.MergePatchType
-		if _, err := e.client.Send(ctx, write); err != nil && !cluster.Absent(err) {
+		if _, err := e.client.Send(ctx, write); err != nil && !kube.Absent(err) {
 			return nil, err
 		}
 	}
@@ -44,11 +44,11 @@ func (e *Engine) spareData(ctx context.Context, doomed manifests.Inventory) (man
 
 // ownersForSpared gives a Secret to its namespace: operators adopt their Secrets again, and only another owner outweighs that.
 // A claim gets none, since an owner would overrule its StatefulSet's retention policy.
-func (e *Engine) ownersForSpared(ctx context.Context, ref cluster.Ref) (string, error) {
+func (e *Engine) ownersForSpared(ctx context.Context, ref kube.Ref) (string, error) {
 	if !ref.Is("Secret") {
 		return "null", nil
 	}
-	namespace, err := e.client.View().Object(ctx, cluster.Core("Namespace", "", ref.Namespace))
+	namespace, err := e.client.View().Object(ctx, kube.Core("Namespace", "", ref.Namespace))
 	if err != nil || namespace == nil {
 		return "null", err
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -45,7 +45,7 @@ func (e *Engine) awaitFor(task *stages.Task, noteWeaker bool) awaiter {
 }
 
 func (e *Engine) writer(task *stages.Task, await awaiter) manifests.Writer {
-	return manifests.Writer{Cluster: e.client, Await: await, Wrote: func(verb manifests.Verb, ref cluster.Ref) {
+	return manifests.Writer{Cluster: e.client, Await: await, Wrote: func(verb manifests.Verb, ref kube.Ref) {
 		task.Report(stages.Changed, string(verb)+" "+ref.String())
 	}}
 }

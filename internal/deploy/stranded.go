@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -49,7 +49,7 @@ func (s *stepRun) awaitRollouts(ctx context.Context, applied manifests.Inventory
 }
 
 func (s *stepRun) renewStranded(ctx context.Context, owners manifests.Inventory) error {
-	view, operated, podKind := s.client.View(), ownedBy(owners), cluster.Core("Pod", "", "")
+	view, operated, podKind := s.client.View(), ownedBy(owners), kube.Core("Pod", "", "")
 	sets, err := view.List(ctx, appsKind("StatefulSet"), func(set metav1.Object) bool {
 		return holds(owners, set.GetUID()) || operated(set)
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/hashicorp/go-multierror"
 
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 )
 

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -75,7 +75,7 @@ func (e *Evidence) controlPlaneCauses() (causes []Cause) {
 	for _, lease := range e.Leases {
 		holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime
 		lasts := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-		if lease.Namespace == cluster.Namespace && lease.Name == cluster.LeaseName && holder != "" && renewed != nil && e.Time.Sub(renewed.Time) < lasts {
+		if lease.Namespace == kube.Namespace && lease.Name == kube.LeaseName && holder != "" && renewed != nil && e.Time.Sub(renewed.Time) < lasts {
 			causes = append(causes, Cause{rank: otherRun, Summary: "A stackctl run holds the cluster's Lease", Evidence: holder, Advice: "Let it finish: stages are unready while it works."})
 		}
 	}

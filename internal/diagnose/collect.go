@@ -13,9 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -65,11 +65,11 @@ func (e *Evidence) Missed(what string, err error) {
 }
 
 // Collect reads the cluster, and writes nothing to it. A sick cluster answers only in part, so a failure is a gap.
-func (e *Evidence) Collect(ctx context.Context, client *cluster.Client) {
-	ctx = cluster.Patience(ctx, patience)
+func (e *Evidence) Collect(ctx context.Context, client *kube.Client) {
+	ctx = kube.Patience(ctx, patience)
 	core, all := client.Core.CoreV1(), metav1.ListOptions{}
 	start := time.Now()
-	checks, err := core.RESTClient().Get().AbsPath("/readyz").Param("verbose", "").DoRaw(cluster.Patience(ctx, 0))
+	checks, err := core.RESTClient().Get().AbsPath("/readyz").Param("verbose", "").DoRaw(kube.Patience(ctx, 0))
 	e.APIServer = APIServer{Checks: string(checks), Took: time.Since(start)}
 	if len(checks) == 0 {
 		e.Missed("the API server's health", err)

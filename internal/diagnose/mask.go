@@ -12,17 +12,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // learnSecrets makes known the cluster's Secrets, since operators make passwords that stackctl never sees, and the
 // secrets that pods' own specs spell out. A Secret's name is none, whatever holds it.
-func learnSecrets(ctx context.Context, client *cluster.Client, pods []corev1.Pod, redactor *secrets.Redactor) error {
+func learnSecrets(ctx context.Context, client *kube.Client, pods []corev1.Pod, redactor *secrets.Redactor) error {
 	var values []string
 	names := map[string]bool{}
 	for _, pod := range pods {
-		maps.Copy(names, cluster.SecretNames(pod.Spec))
+		maps.Copy(names, kube.SecretNames(pod.Spec))
 	}
 	for _, pod := range troubled(pods) {
 		values = append(values, sensitiveVariables(pod.Pod)...)
@@ -37,7 +37,7 @@ func learnSecrets(ctx context.Context, client *cluster.Client, pods []corev1.Pod
 		for _, secret := range page.Items {
 			names[secret.Name] = true
 			// Its other Secrets are records.
-			if secret.Namespace != cluster.Namespace || secret.Name == secrets.SecretName {
+			if secret.Namespace != kube.Namespace || secret.Name == secrets.SecretName {
 				values = append(values, valuesOf(secret)...)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -66,7 +66,7 @@ func troubled(all []corev1.Pod) []Pod {
 	return append(restarted, waiting...)
 }
 
-func (e *Evidence) readLogs(ctx context.Context, client *cluster.Client) {
+func (e *Evidence) readLogs(ctx context.Context, client *kube.Client) {
 	if len(e.Pods) > mostLoggedPods {
 		e.Missed("logs", fmt.Errorf("read for %d of %d pods", mostLoggedPods, len(e.Pods)))
 	}

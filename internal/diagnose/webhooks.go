@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -22,10 +22,10 @@ type Webhook struct {
 	ReadyEndpoints int    `json:"readyEndpoints"`
 }
 
-func webhooksOf(ctx context.Context, client *cluster.Client) (states []Webhook, err error) {
+func webhooksOf(ctx context.Context, client *kube.Client) (states []Webhook, err error) {
 	view := client.View()
 	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
-		configurations, err := view.List(ctx, cluster.Ref{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: kind}, func(metav1.Object) bool { return true })
+		configurations, err := view.List(ctx, kube.Ref{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: kind}, func(metav1.Object) bool { return true })
 		if err != nil {
 			return states, err
 		}

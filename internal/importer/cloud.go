@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Cloud is what only the running cloud knows. Any of it may be empty.
@@ -28,7 +28,7 @@ type Cloud struct {
 }
 
 // Inspect reads the cluster that Atmosphere installed, and writes nothing.
-func Inspect(ctx context.Context, client *cluster.Client) (Cloud, error) {
+func Inspect(ctx context.Context, client *kube.Client) (Cloud, error) {
 	const namespace = "openstack"
 	core := client.Core.CoreV1()
 	var errs []error

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // home is where a running cloud keeps a secret.
@@ -66,7 +66,7 @@ func secretHomes() map[string]home {
 }
 
 // liveSecrets has an entry for each secret whose owner exists. It is empty if the owner does not show the value.
-func liveSecrets(ctx context.Context, client *cluster.Client) (map[string]string, error) {
+func liveSecrets(ctx context.Context, client *kube.Client) (map[string]string, error) {
 	found, owners := map[string]string{}, map[home]config.Values{}
 	for name, at := range secretHomes() {
 		owner := home{release: at.release, secret: at.secret}
@@ -85,12 +85,12 @@ func liveSecrets(ctx context.Context, client *cluster.Client) (map[string]string
 }
 
 // read returns a release's values or a Secret's data, and nil if there is no such thing.
-func (h home) read(ctx context.Context, client *cluster.Client) (config.Values, error) {
+func (h home) read(ctx context.Context, client *kube.Client) (config.Values, error) {
 	namespace, name, _ := strings.Cut(h.release+h.secret, "/")
 	content := config.Values{}
 	if h.secret != "" {
 		data, err := client.SecretData(ctx, namespace, name)
-		if cluster.Absent(err) {
+		if kube.Absent(err) {
 			return nil, nil
 		}
 		for key, value := range data {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/node/shell"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // componentTags are given to kubeadm, so that Images is right without asking it.

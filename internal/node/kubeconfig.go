@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // DefaultKubeconfig is where the credentials go when the user names no file. It is not kubectl's

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/internal/node/shell"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // part is one piece of a host's set-up: some files under /etc, and the script that makes them take effect.

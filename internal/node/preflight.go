@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // finding is something that stands in the way, with what to do about it.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // Options are what the stages need from the rest of the stack.

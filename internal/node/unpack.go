@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/stackctl/stackctl/internal/node/shell"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func programParts(m *machine, names ...string) []part {

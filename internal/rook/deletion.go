@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -27,13 +27,13 @@ const (
 
 // deletion is all that one command is about to delete.
 type deletion struct {
-	*cluster.View
-	doomed []cluster.Ref
+	*kube.View
+	doomed []kube.Ref
 }
 
 // CheckDeletion refuses to delete objects that Rook's finalizers would hold for good. A deletion cannot be taken back,
 // so such an object could neither go nor be used again.
-func CheckDeletion(ctx context.Context, client *cluster.Client, doomed []cluster.Ref) error {
+func CheckDeletion(ctx context.Context, client *kube.Client, doomed []kube.Ref) error {
 	all := deletion{client.View(), doomed}
 	var problems *multierror.Error
 	for i, ref := range doomed {
@@ -47,7 +47,7 @@ func CheckDeletion(ctx context.Context, client *cluster.Client, doomed []cluster
 	return problems.ErrorOrNil()
 }
 
-func (d deletion) check(ctx context.Context, ref cluster.Ref) error {
+func (d deletion) check(ctx context.Context, ref kube.Ref) error {
 	if ref.Kind == "CephCluster" {
 		return d.checkDependents(ctx, ref, "", strings.Fields(dependentKinds)...)
 	}
@@ -78,7 +78,7 @@ func (d deletion) check(ctx context.Context, ref cluster.Ref) error {
 }
 
 // checkDependents looks for objects of the kinds that would stay. With a field, only those count whose spec names ref in it.
-func (d deletion) checkDependents(ctx context.Context, ref cluster.Ref, field string, kinds ...string) error {
+func (d deletion) checkDependents(ctx context.Context, ref kube.Ref, field string, kinds ...string) error {
 	var staying []string
 	for _, kind := range kinds {
 		dependents, err := d.list(ctx, kind, ref.Namespace)
@@ -101,7 +101,7 @@ func (d deletion) checkDependents(ctx context.Context, ref cluster.Ref, field st
 	return nil
 }
 
-func (d deletion) checkBuckets(ctx context.Context, ref cluster.Ref) error {
+func (d deletion) checkBuckets(ctx context.Context, ref kube.Ref) error {
 	store, err := d.Get(ctx, ref)
 	if err != nil {
 		return err
@@ -144,7 +144,7 @@ func (d deletion) checkVolumes(ctx context.Context, pool, fsid string) error {
 			staying = append(staying, "PersistentVolume "+volume.Name)
 			continue
 		}
-		ref := cluster.Core("PersistentVolumeClaim", claim.Namespace, claim.Name)
+		ref := kube.Core("PersistentVolumeClaim", claim.Namespace, claim.Name)
 		if volume.Status.Phase == corev1.VolumeReleased || slices.Contains(d.doomed, ref) {
 			going = append(going, ref.String())
 		} else {
@@ -154,7 +154,7 @@ func (d deletion) checkVolumes(ctx context.Context, pool, fsid string) error {
 	if len(staying) > 0 {
 		return fmt.Errorf("it holds the volumes of %s: name their stages too, or delete them and their images first", some(staying))
 	}
-	drivers, err := d.List(ctx, cluster.Ref{APIVersion: "apps/v1", Kind: "Deployment"}, func(deployment metav1.Object) bool {
+	drivers, err := d.List(ctx, kube.Ref{APIVersion: "apps/v1", Kind: "Deployment"}, func(deployment metav1.Object) bool {
 		return deployment.GetName() == rbdProvisioner
 	})
 	if err == nil && len(going) > 0 && len(drivers) == 0 {
@@ -163,8 +163,8 @@ func (d deletion) checkVolumes(ctx context.Context, pool, fsid string) error {
 	return err
 }
 
-func (d deletion) list(ctx context.Context, kind, namespace string) (refs []cluster.Ref, err error) {
-	ref := cluster.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace}
+func (d deletion) list(ctx context.Context, kind, namespace string) (refs []kube.Ref, err error) {
+	ref := kube.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace}
 	objects, err := d.List(ctx, ref, nil)
 	for _, object := range objects {
 		ref.Name = object.GetName()

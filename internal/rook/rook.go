@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -25,13 +25,13 @@ const (
 
 // tools runs Ceph's programs in the operator's pod, which has them, and the keys of each namespace's cluster.
 type tools struct {
-	client    *cluster.Client
+	client    *kube.Client
 	pod       metav1.Object
 	namespace string
 }
 
-func findTools(ctx context.Context, client *cluster.Client, namespace string) (tools, error) {
-	pods, err := client.View().List(ctx, cluster.Core("Pod", "", ""), func(pod metav1.Object) bool {
+func findTools(ctx context.Context, client *kube.Client, namespace string) (tools, error) {
+	pods, err := client.View().List(ctx, kube.Core("Pod", "", ""), func(pod metav1.Object) bool {
 		return strings.HasPrefix(pod.GetName(), operator+"-") && wait.PodReady(pod.(*corev1.Pod))
 	})
 	if err != nil {
@@ -67,7 +67,7 @@ func list[T any](ctx context.Context, t tools, words ...string) (items []T, err 
 }
 
 // PoolSize returns how many copies a pool of the namespace's cluster keeps, or 0 if there is no such pool.
-func PoolSize(ctx context.Context, client *cluster.Client, namespace, name string) (int64, error) {
+func PoolSize(ctx context.Context, client *kube.Client, namespace, name string) (int64, error) {
 	ceph, err := findTools(ctx, client, namespace)
 	if err != nil {
 		return 0, err

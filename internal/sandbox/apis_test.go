@@ -9,17 +9,17 @@ import (
 	"testing"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/database"
 	"github.com/stackctl/stackctl/internal/incluster"
 	"github.com/stackctl/stackctl/internal/keycloak"
 	"github.com/stackctl/stackctl/internal/openstack"
 	"github.com/stackctl/stackctl/internal/sandbox"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
-func (c space) client() *cluster.Client {
-	client, err := cluster.New(c.sandbox.Config)
+func (c space) client() *kube.Client {
+	client, err := kube.New(c.sandbox.Config)
 	check(c.T, err)
 	c.Cleanup(client.Close)
 	return client

@@ -15,7 +15,7 @@ import (
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/incluster"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // Outside returns stand-ins for all that real holds, so that a rehearsal touches nothing real.

@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -41,14 +41,14 @@ type Store struct {
 func Placeholders() *Store { return &Store{redactor: &Redactor{}, values: map[string][]byte{}} }
 
 // Load reads the cluster's store, which may not exist yet. Every value it holds or makes goes to the redactor.
-func Load(ctx context.Context, client *cluster.Client, redactor *Redactor) (*Store, error) {
+func Load(ctx context.Context, client *kube.Client, redactor *Redactor) (*Store, error) {
 	store := &Store{
 		redactor: redactor, values: map[string][]byte{}, write: client.PutSecret,
 		readSecret: func(namespace, name string) (map[string][]byte, error) {
 			return client.SecretData(ctx, namespace, name)
 		},
 	}
-	secret, err := client.Core.CoreV1().Secrets(cluster.Namespace).Get(ctx, SecretName, metav1.GetOptions{})
+	secret, err := client.Core.CoreV1().Secrets(kube.Namespace).Get(ctx, SecretName, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		return store, nil
@@ -123,7 +123,7 @@ func (s *Store) Save(ctx context.Context) error {
 	if err != nil || (stored && !unsaved) {
 		return err
 	}
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: SecretName}, Type: secretType, Data: values}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace, Name: SecretName}, Type: secretType, Data: values}
 	if err := s.write(ctx, secret, stored); err != nil {
 		return err
 	}

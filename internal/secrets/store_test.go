@@ -11,15 +11,15 @@ import (
 	"filippo.io/age"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
 func TestAValueIsStoredOnceSaveReturnsAndIsNeverMadeAgain(t *testing.T) {
 	site := harness.New(t, sandbox.Options{Bare: true})
-	site.Create("{apiVersion: v1, kind: Namespace, metadata: {name: " + cluster.Namespace + "}}")
+	site.Create("{apiVersion: v1, kind: Namespace, metadata: {name: " + kube.Namespace + "}}")
 	site.Create("{apiVersion: v1, kind: Secret, metadata: {name: old, namespace: default}, stringData: {root: in-use}}")
 	load := func() (*secrets.Store, error) { return secrets.Load(t.Context(), site.Client, &secrets.Redactor{}) }
 	store, err := load()

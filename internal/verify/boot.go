@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/ensure"
 	"github.com/stackctl/stackctl/internal/openstack"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -32,7 +32,7 @@ type trial struct {
 }
 
 // tryServer boots a server, sees it use the network, and removes it whatever happened.
-func tryServer(ctx context.Context, client *cluster.Client, cloud *openstack.Cloud, options Options) []Check {
+func tryServer(ctx context.Context, client *kube.Client, cloud *openstack.Cloud, options Options) []Check {
 	t := &trial{Options: options, cloud: cloud}
 	want := *options.Boot
 	err := t.within(ctx, bootTimeout, func(ctx context.Context) (err error) {
@@ -48,7 +48,7 @@ func tryServer(ctx context.Context, client *cluster.Client, cloud *openstack.Clo
 	return append(checks, judge("clean-up", openstack.TrialName, cloud.RemoveTrial(ctx)))
 }
 
-func (t *trial) network(ctx context.Context, client *cluster.Client) []Check {
+func (t *trial) network(ctx context.Context, client *kube.Client) []Check {
 	floating := Check{Name: "floating IP", Target: t.Boot.Network, Outcome: Skipped}
 	switch {
 	case t.Boot.Direct:

@@ -12,9 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/ensure"
 	"github.com/stackctl/stackctl/internal/openstack"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // connectScript prints how a TCP connection to an address and port went. Every image of Neutron has Python.
@@ -25,7 +25,7 @@ print(errno.errorcode.get(s.connect_ex((sys.argv[1], int(sys.argv[2]))), "connec
 
 // caller calls a floating IP from the cloud's nodes, since the machine that runs stackctl may have no route to it.
 type caller struct {
-	client  *cluster.Client
+	client  *kube.Client
 	address netip.Addr
 	// pods use their node's network. They take turns, and one answer is enough.
 	pods     []corev1.Pod
@@ -33,7 +33,7 @@ type caller struct {
 	answered bool
 }
 
-func newCaller(ctx context.Context, client *cluster.Client, address netip.Addr) (*caller, error) {
+func newCaller(ctx context.Context, client *kube.Client, address netip.Addr) (*caller, error) {
 	neutron := metav1.ListOptions{LabelSelector: "application=neutron"}
 	list, err := client.Core.CoreV1().Pods(openstack.Namespace).List(ctx, neutron)
 	if err != nil {

@@ -15,9 +15,9 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/ensure"
 	"github.com/stackctl/stackctl/internal/incluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -39,7 +39,7 @@ type FrontDoor struct {
 }
 
 // tryNames calls each public name that has an Ingress. No request carries a credential.
-func tryNames(ctx context.Context, client *cluster.Client, ingresses []networkingv1.Ingress, options Options) []Check {
+func tryNames(ctx context.Context, client *kube.Client, ingresses []networkingv1.Ingress, options Options) []Check {
 	door := options.FrontDoor
 	if door.Closed != "" {
 		return []Check{{"https", "the public names", Skipped, "not tried: " + door.Closed}}

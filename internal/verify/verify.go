@@ -14,10 +14,10 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/ensure"
 	"github.com/stackctl/stackctl/internal/incluster"
 	"github.com/stackctl/stackctl/internal/openstack"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const (
@@ -69,7 +69,7 @@ type Options struct {
 
 // Run gets a token, calls each endpoint in the catalogue at the Service behind it and each public name at the
 // front door, and boots a server if asked to. It returns an error if any check failed.
-func Run(ctx context.Context, client *cluster.Client, options Options) ([]Check, error) {
+func Run(ctx context.Context, client *kube.Client, options Options) ([]Check, error) {
 	ingresses, err := client.Core.NetworkingV1().Ingresses(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("list the Ingresses: %w", err)

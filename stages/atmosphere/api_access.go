@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/openstack"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // AdminAccess returns how the administrator of an installed cloud logs in from outside.
@@ -26,7 +26,7 @@ func AdminAccess(cfg *config.Stack, store *secrets.Store) (openstack.Access, err
 }
 
 // Authority returns, in PEM, the cloud's own certificate authority. It is empty with a public ACME server.
-func Authority(ctx context.Context, cfg *config.Stack, client *cluster.Client) (string, error) {
+func Authority(ctx context.Context, cfg *config.Stack, client *kube.Client) (string, error) {
 	outputs, err := (&catalogue{cfg: cfg}).readCA(ctx, &spec.Env{Cluster: client})
 	if err != nil {
 		return "", fmt.Errorf("read the cloud's CA certificate: %w", err)

@@ -9,7 +9,7 @@ import (
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/incluster"
 	"github.com/stackctl/stackctl/internal/openstack"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // The steps in the api_ files name the stages they need themselves. Those that talk to their own

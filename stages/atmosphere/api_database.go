@@ -5,7 +5,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/database"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // keycloakDatabase makes the database and user keycloak. It goes before Keycloak's chart, and needs percona.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/stackctl/stackctl/internal/openstack"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // designateProjectOutput is designate's output: the ID of project service.

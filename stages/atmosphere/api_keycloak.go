@@ -6,7 +6,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/keycloak"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // keycloakRealms makes each domain's realm with Keystone's client in it. It goes last in the stage keycloak.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/openstack"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // manilaFlavorOutput is manila's output for service_instance_flavor_id. The service_image_name is

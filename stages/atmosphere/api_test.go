@@ -12,7 +12,7 @@ import (
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func TestStrictModeIsSwitchedOnlyOnOurOwnDatabase(t *testing.T) {

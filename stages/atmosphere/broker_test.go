@@ -10,10 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	poll "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -25,7 +25,7 @@ func TestFeatureFlagsAreEnabledOnlyBeforeARunningBrokersImageChanges(t *testing.
 		}
 	}
 	box := sandboxtest.Start(t, sandbox.Options{CNI: true})
-	client, err := cluster.New(box.Config)
+	client, err := kube.New(box.Config)
 	must(err)
 	_, err = client.Core.CoreV1().Namespaces().Create(t.Context(),
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: openStackNamespace}}, metav1.CreateOptions{})

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // catalogue builds the stages for one config.

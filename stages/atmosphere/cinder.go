@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // staffelnBackupRule has Staffeln approve the deletion of a backup, since it may be one that Staffeln keeps.

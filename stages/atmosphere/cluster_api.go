@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // clusterAPIRelease pairs a version of the core and kubeadm providers with the OpenStack provider built for it.
@@ -96,7 +96,7 @@ func (r clusterAPIRelease) checkInstalled(ctx context.Context, env *spec.Env) er
 
 // installedClusterAPI reads clusterctl's inventory, which also shows what clusterctl installed or upgraded.
 func installedClusterAPI(ctx context.Context, env *spec.Env) (string, error) {
-	core, err := env.Cluster.View().Whole(ctx, cluster.Ref{
+	core, err := env.Cluster.View().Whole(ctx, kube.Ref{
 		APIVersion: clusterctlGroup + "/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api",
 	})
 	if err != nil || core == nil {

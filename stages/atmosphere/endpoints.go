@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // keystoneInternalURL is how pods reach Keystone.

@@ -9,14 +9,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func TestTheClustersOwnObjectsAreRespected(t *testing.T) {
-	client, err := cluster.New(sandboxtest.Start(t, sandbox.Options{Bare: true}).Config)
+	client, err := kube.New(sandboxtest.Start(t, sandbox.Options{Bare: true}).Config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,12 +5,12 @@ import (
 	"crypto/x509"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/verify"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // FrontDoor says where the public names are served, and who signs for them.
-func FrontDoor(ctx context.Context, cfg *config.Stack, client *cluster.Client) (verify.FrontDoor, error) {
+func FrontDoor(ctx context.Context, cfg *config.Stack, client *kube.Client) (verify.FrontDoor, error) {
 	c := &catalogue{cfg: cfg}
 	door := verify.FrontDoor{Service: ingressService + ":443"}
 	if !c.enabled("ingress-nginx") {

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 //go:embed images.yaml

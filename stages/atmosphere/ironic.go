@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func (c *catalogue) ironic() service {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 const keycloakNamespace = "auth-system"

@@ -3,19 +3,19 @@ package atmosphere
 import (
 	"slices"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // madeBy lists the passwords, keys and issuers that a stage's Jobs and operators create with no owner reference.
 // The Secrets of Certificates are found without it.
-func madeBy(stage string) []cluster.Ref {
-	refs := func(apiVersion, kind, namespace string, names ...string) (made []cluster.Ref) {
+func madeBy(stage string) []kube.Ref {
+	refs := func(apiVersion, kind, namespace string, names ...string) (made []kube.Ref) {
 		for _, name := range names {
-			made = append(made, cluster.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name})
+			made = append(made, kube.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name})
 		}
 		return made
 	}
-	secrets := func(namespace string, names ...string) []cluster.Ref {
+	secrets := func(namespace string, names ...string) []kube.Ref {
 		return refs("v1", "Secret", namespace, names...)
 	}
 	switch stage {

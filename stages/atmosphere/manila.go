@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func (c *catalogue) manila() service {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // nodeLabelsStage is an action because the Nodes and CoreDNS belong to the cluster: down must not delete them.

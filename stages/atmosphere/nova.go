@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func (c *catalogue) nova() service {

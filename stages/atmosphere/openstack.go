@@ -1,6 +1,6 @@
 package atmosphere
 
-import "github.com/stackctl/stackctl/internal/spec"
+import "github.com/stackctl/stackctl/stack/spec"
 
 // openStackStages is the OpenStack layer. Stages drops those that are off.
 func (c *catalogue) openStackStages() []spec.Stage {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 const (

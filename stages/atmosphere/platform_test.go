@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 func TestChoicesReachThePlatformsCharts(t *testing.T) {

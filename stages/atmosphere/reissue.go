@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 const (
@@ -54,15 +54,15 @@ func (c *catalogue) reissueStep() spec.Step {
 		if awaited(previous) {
 			return []clusterEdit{note}, nil
 		}
-		stale, err := env.Cluster.View().List(ctx, cluster.Core("Secret", "", ""), func(secret metav1.Object) bool {
+		stale, err := env.Cluster.View().List(ctx, kube.Core("Secret", "", ""), func(secret metav1.Object) bool {
 			notes := secret.GetAnnotations()
 			return notes[issuedBy] == publicIssuer && notes["cert-manager.io/issuer-kind"] == "ClusterIssuer"
 		})
 		var edits []clusterEdit
 		for _, secret := range stale {
-			ref := cluster.Core("Secret", secret.GetNamespace(), secret.GetName())
+			ref := kube.Core("Secret", secret.GetNamespace(), secret.GetName())
 			edits = append(edits, clusterEdit{"have the certificate in " + ref.String() + " issued again", func(ctx context.Context) error {
-				_, err := env.Cluster.Send(ctx, cluster.Write{Ref: ref, Patch: types.MergePatchType,
+				_, err := env.Cluster.Send(ctx, kube.Write{Ref: ref, Patch: types.MergePatchType,
 					Body: fmt.Appendf(nil, `{"metadata": {"annotations": {%q: "replaced"}}}`, issuedBy)})
 				return err
 			}})

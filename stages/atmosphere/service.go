@@ -8,7 +8,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // service describes an OpenStack-Helm chart. Its stage, release, chart and static values share its name.

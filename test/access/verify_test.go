@@ -9,10 +9,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/ensure"
 	"github.com/stackctl/stackctl/internal/incluster"
 	"github.com/stackctl/stackctl/internal/verify"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -79,7 +79,7 @@ func breaks(site *harness.Site, faults string) {
 		LabelSelector: "application=neutron,component=server",
 	})
 	site.Check(err)
-	site.Edit(cluster.Ref{APIVersion: "v1", Kind: "Pod", Namespace: "openstack", Name: pods.Items[0].Name},
+	site.Edit(kube.Ref{APIVersion: "v1", Kind: "Pod", Namespace: "openstack", Name: pods.Items[0].Name},
 		fmt.Sprintf(`{"metadata": {"annotations": {"sandbox.stackctl/breaks": %q}}}`, faults))
 }
 
@@ -148,11 +148,11 @@ func verifyFails(site *harness.Site) {
 	site.Says(site.Fails("verify", "--image", "cirros"), "need --boot")
 	site.Says(site.Fails("verify", "--boot", "--image", "absent"), "image absent: does not exist")
 
-	ingress := func(name string) cluster.Ref {
-		return cluster.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: "openstack", Name: name}
+	ingress := func(name string) kube.Ref {
+		return kube.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: "openstack", Name: name}
 	}
 	site.Edit(ingress("network"), `{"spec": {"ingressClassName": "another"}}`)
-	site.Edit(cluster.Ref{APIVersion: "v1", Kind: "Service", Namespace: "openstack", Name: "nova-novncproxy"},
+	site.Edit(kube.Ref{APIVersion: "v1", Kind: "Service", Namespace: "openstack", Name: "nova-novncproxy"},
 		`{"spec": {"selector": {"component": "absent"}}}`)
 	result := site.Fails("verify", "-o", "json")
 	site.Says(result, "does not serve it", "certificate is valid for ingress.local", "503 Service Unavailable")
@@ -163,6 +163,6 @@ func verifyFails(site *harness.Site) {
 	site.Says(site.OK("verify"), "not tried: the stage ingress-nginx is off")
 
 	site.Delete(ingress("identity"))
-	site.Edit(cluster.Ref{APIVersion: "v1", Kind: "Service", Namespace: "openstack", Name: "glance-api"}, `{"spec": {"ports": [{"port": 1}]}}`)
+	site.Edit(kube.Ref{APIVersion: "v1", Kind: "Service", Namespace: "openstack", Name: "glance-api"}, `{"spec": {"ports": [{"port": 1}]}}`)
 	site.Says(site.Fails("verify"), "no Ingress serves identity.cloud.example.test", "openstack/glance-api:9292", "checks failed")
 }

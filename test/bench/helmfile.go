@@ -19,12 +19,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -156,13 +156,13 @@ func (b *bench) theirs(ctx context.Context) error {
 }
 
 // supply applies objects as soon as the cluster takes them, at no cost to helmfile's process.
-func supply(ctx context.Context, client *cluster.Client, objects []manifests.Object) error {
+func supply(ctx context.Context, client *kube.Client, objects []manifests.Object) error {
 	view := client.View()
 	for _, object := range objects {
-		ref := cluster.RefOf(object)
+		ref := kube.RefOf(object)
 		// Watching spares the API server a stream of failed attempts.
 		for ref.Custom() {
-			crds, err := view.List(ctx, cluster.CRD(""), func(crd metav1.Object) bool { return strings.HasSuffix(crd.GetName(), "."+ref.GVK().Group) })
+			crds, err := view.List(ctx, kube.CRD(""), func(crd metav1.Object) bool { return strings.HasSuffix(crd.GetName(), "."+ref.GVK().Group) })
 			if err != nil || len(crds) > 0 {
 				break
 			}
@@ -176,7 +176,7 @@ func supply(ctx context.Context, client *cluster.Client, objects []manifests.Obj
 		}
 		body, err := object.MarshalJSON()
 		for err == nil {
-			if _, err = client.Send(ctx, cluster.Write{Ref: ref, Patch: types.ApplyPatchType, Body: body}); !cluster.Absent(err) {
+			if _, err = client.Send(ctx, kube.Write{Ref: ref, Patch: types.ApplyPatchType, Body: body}); !kube.Absent(err) {
 				break
 			}
 			time.Sleep(200 * time.Millisecond)

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // sample is one run of a command. CPU includes its children; memory is that of its largest process.
@@ -33,7 +33,7 @@ func (b *bench) add(row string, s sample) {
 // rig is a sandbox with a client of the benchmark's own.
 type rig struct {
 	*sandbox.Sandbox
-	client *cluster.Client
+	client *kube.Client
 }
 
 func (b *bench) onSandbox(ctx context.Context, options sandbox.Options, use func(*rig) error) (err error) {
@@ -45,7 +45,7 @@ func (b *bench) onSandbox(ctx context.Context, options sandbox.Options, use func
 	defer r.Stop()
 	config := *r.Config
 	config.UserAgent = "bench"
-	if r.client, err = cluster.New(&config); err != nil {
+	if r.client, err = kube.New(&config); err != nil {
 		return err
 	}
 	defer r.client.Close()

@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -101,7 +101,7 @@ func (b *bench) reaction(ctx context.Context) error {
 			}
 			time.Sleep(50 * time.Millisecond)
 			released = append(released, time.Now())
-			signal := cluster.Write{Ref: cluster.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: go%d}}", i)}
+			signal := kube.Write{Ref: kube.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: go%d}}", i)}
 			if _, err := r.client.Send(ctx, signal); err != nil {
 				return err
 			}

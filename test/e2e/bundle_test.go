@@ -19,7 +19,7 @@ import (
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/stackctl/stackctl/internal/bundle"
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -73,7 +73,7 @@ func TestABundleCarriesAnInstallAcrossAnAirGap(t *testing.T) {
 	site.Says(site.Fails("up", "--bundle", "stackctl-bundle.zip", "-f", "stackctl.yaml", "-f", "more.yaml"), "not in the bundle")
 	repository.Close()
 	site.OK("up", "--bundle", "stackctl-bundle.zip")
-	exists(site, true, cluster.Core("PodTemplate", "default", "app"))
+	exists(site, true, kube.Core("PodTemplate", "default", "app"))
 }
 
 func TestABundleHoldsTheGuestImages(t *testing.T) {

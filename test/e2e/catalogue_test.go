@@ -11,9 +11,9 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/test/harness"
 )
@@ -36,7 +36,7 @@ func within(site *harness.Site, word string, writes sandboxtest.Requests) {
 	site.T.Helper()
 	equal(site, "whether anything was written", len(writes) > 0, true)
 	for _, write := range writes {
-		if write.Namespace != cluster.Namespace && !strings.Contains(write.Namespace+"/"+write.Name, word) {
+		if write.Namespace != kube.Namespace && !strings.Contains(write.Namespace+"/"+write.Name, word) {
 			site.T.Errorf("a write outside %s: %s", word, write)
 		}
 	}
@@ -83,7 +83,7 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 	site.Env = append(site.Env, "STACKCTL_PASSPHRASE=correct horse")
 	story(site, step{"up installs it with what it depends on", func(site *harness.Site) {
 		site.OK("up", "keystone")
-		exists(site, false, cluster.Core("Namespace", "", "orc-system"))
+		exists(site, false, kube.Core("Namespace", "", "orc-system"))
 		original = passwords(site)
 	}}, step{"upgrade changes a setting and nothing outside the stage", func(site *harness.Site) {
 		cloudWith(site, setting)
@@ -106,15 +106,15 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		exists(site, true, job("openstack", "keystone-db-sync"))
 	}}, step{"reinstall keeps the keys, even with Helm's history gone", func(site *harness.Site) {
 		for _, revision := range []string{"1", "2", "3"} {
-			site.Delete(cluster.Core("Secret", "openstack", "sh.helm.release.v1.keystone.v"+revision))
+			site.Delete(kube.Core("Secret", "openstack", "sh.helm.release.v1.keystone.v"+revision))
 		}
-		broker := cluster.Core("Pod", "openstack", "rabbitmq-keystone-server-0")
+		broker := kube.Core("Pod", "openstack", "rabbitmq-keystone-server-0")
 		got := recreated(site, func() { site.OK("reinstall", "keystone") }, api, broker)
 		equal(site, "what was recreated", got, " keystone-api "+broker.Name)
 		equal(site, "whether all is as before", passwords(site) == original, true)
 	}}, step{"reinstall replaces an operator's broken pod before its sound one", func(site *harness.Site) {
-		database := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0")
-		proxy := cluster.Core("Pod", "openstack", "percona-xtradb-haproxy-0")
+		database := kube.Core("Pod", "openstack", "percona-xtradb-pxc-0")
+		proxy := kube.Core("Pod", "openstack", "percona-xtradb-haproxy-0")
 		site.Edit(proxy, `{"metadata":{"annotations":{"sandbox.stackctl/hold":"never"}}}`)
 		site.Eventually("the proxy is unready", func() bool { return site.Run("status", "percona").Code == 1 })
 		slowToEnd(site, "openstack", "percona-xtradb-haproxy")
@@ -123,7 +123,7 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 			equal(site, "what was replaced while the proxy was down", early, "")
 			site.Edit(proxy, noFinalizer)
 			site.OK("reinstall", "percona")
-		}, database, proxy, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-"+database.Name))
+		}, database, proxy, kube.Core("PersistentVolumeClaim", "openstack", "datadir-"+database.Name))
 		equal(site, "what was recreated", got, " "+database.Name+" "+proxy.Name)
 		settled(site, "percona")
 	}}, step{"the closing text names only what the config installs", func(site *harness.Site) {
@@ -133,12 +133,12 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.Says(result, "https://identity.cloud.example.test")
 		equal(site, "whether it names a dashboard", strings.Contains(result.Text(), "Dashboard"), false)
 	}}, step{"down and up return to the same passwords and claims", func(site *harness.Site) {
-		kept := []cluster.Ref{
-			cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca"),
-			cluster.Core("Secret", "openstack", "keystone-api-certs"),
+		kept := []kube.Ref{
+			kube.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca"),
+			kube.Core("Secret", "openstack", "keystone-api-certs"),
 			{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: "openstack", Name: "percona-xtradb-ssl"},
-			cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
-			cluster.Core("PersistentVolumeClaim", "openstack", "persistence-rabbitmq-keystone-server-0"),
+			kube.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
+			kube.Core("PersistentVolumeClaim", "openstack", "persistence-rabbitmq-keystone-server-0"),
 		}
 		equal(site, "what was recreated", recreated(site, func() {
 			database := slowToEnd(site, "openstack", "percona-xtradb-pxc")
@@ -160,8 +160,8 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		file, err := os.Stat(backup)
 		site.Check(err)
 		equal(site, "the backup's mode", file.Mode().Perm(), os.FileMode(0o600))
-		site.Delete(cluster.Core("Secret", cluster.Namespace, "secrets"))
-		site.Delete(cluster.Core("Secret", "openstack", "keystone-credential-keys"))
+		site.Delete(kube.Core("Secret", kube.Namespace, "secrets"))
+		site.Delete(kube.Core("Secret", "openstack", "keystone-credential-keys"))
 		site.WritesNothing(func() { site.Says(site.Fails("up", "keystone"), "will not invent new passwords") })
 		site.Says(site.Fails("secrets", "import", backup, "--identity", "key.txt"), "read "+backup)
 		site.OK("secrets", "import", "keyed.age", "--identity", "key.txt")
@@ -172,25 +172,25 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		site.Says(site.OK("down", "keystone", "--delete-data"),
 			"These keys stay", "\n  Secret openstack/keystone-fernet-keys")
 		keystoneKeys(site) // its rows are still in the database
-		exists(site, false, cluster.Core("Secret", "openstack", "keystone-api-certs"))
-		authority := cluster.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca")
+		exists(site, false, kube.Core("Secret", "openstack", "keystone-api-certs"))
+		authority := kube.Core("Secret", "cert-manager", "cert-manager-selfsigned-ca")
 		site.OK("down")
 		exists(site, true, authority)
 		site.Says(site.OK("down", "--delete-data"),
 			"cluster-issuer: "+authority.String(), "percona: Secret openstack/internal-percona-xtradb")
 		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[]")
-		exists(site, false, api, cluster.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
-			cluster.Core("Secret", "openstack", "keystone-fernet-keys"), cluster.CRD("certificates.cert-manager.io"))
+		exists(site, false, api, kube.Core("PersistentVolumeClaim", "openstack", "datadir-percona-xtradb-pxc-0"),
+			kube.Core("Secret", "openstack", "keystone-fernet-keys"), kube.CRD("certificates.cert-manager.io"))
 	}})
 }
 
 func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
-	controller, namespace := apps("Deployment", "orc-system", "orc-controller-manager"), cluster.Core("Namespace", "", "orc-system")
-	network := cluster.Ref{APIVersion: "openstack.k-orc.cloud/v1alpha1", Kind: "Network", Namespace: "default", Name: "tenant"}
+	controller, namespace := apps("Deployment", "orc-system", "orc-controller-manager"), kube.Core("Namespace", "", "orc-system")
+	network := kube.Ref{APIVersion: "openstack.k-orc.cloud/v1alpha1", Kind: "Network", Namespace: "default", Name: "tenant"}
 	reinstall := func(site *harness.Site) {
 		equal(site, "what was recreated", recreated(site, func() {
 			within(site, "orc", site.Writes(func() { site.OK("reinstall", "orc") }))
-		}, network, cluster.CRD("networks.openstack.k-orc.cloud")), "")
+		}, network, kube.CRD("networks.openstack.k-orc.cloud")), "")
 		equal(site, "the ready controllers", site.Field(controller, "status", "readyReplicas"), int64(1))
 	}
 	image := func(site *harness.Site) string {
@@ -211,7 +211,7 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		site.Delete(namespace)
 		site.Eventually("the namespace says what holds it", func() bool { return strings.Contains(fmt.Sprint(site.Field(namespace, "status")), "anchor") })
 		site.Stalls("reinstall orc", "Namespace orc-system", "example.test/anchor")
-		site.Edit(cluster.Core("ConfigMap", "orc-system", "anchor"), `{"metadata":{"finalizers":null}}`)
+		site.Edit(kube.Core("ConfigMap", "orc-system", "anchor"), `{"metadata":{"finalizers":null}}`)
 		reinstall(site)
 	}}, step{"reinstall works with the namespace deleted", func(site *harness.Site) {
 		site.Delete(namespace)
@@ -229,7 +229,7 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 		site.OK("up", "orc")
 		settled(site, "orc")
 	}}, step{"Cluster API goes from one provider version to the next", func(site *harness.Site) {
-		provider := cluster.Ref{APIVersion: "clusterctl.cluster.x-k8s.io/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api"}
+		provider := kube.Ref{APIVersion: "clusterctl.cluster.x-k8s.io/v1alpha3", Kind: "Provider", Namespace: "capi-system", Name: "cluster-api"}
 		cloudWith(site, "cluster-api: {version: v1.10.5}")
 		site.OK("up", "cluster-api")
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.10.5")
@@ -244,12 +244,12 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 			}
 		})
 		cloudWith(site, "")
-		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "cluster-api") }, cluster.CRD("clusters.cluster.x-k8s.io")), "")
+		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "cluster-api") }, kube.CRD("clusters.cluster.x-k8s.io")), "")
 		equal(site, "the provider's version", site.Field(provider, "version"), "v1.13.2")
 		equal(site, "the real writes that met a dead webhook", metDeadWebhook(site, false), 0)
 		settled(site, "cluster-api")
 	}}, step{"a stage's credentials are not deleted under someone else's object", func(site *harness.Site) {
-		credentials := cluster.Core("Secret", "default", "shared")
+		credentials := kube.Core("Secret", "default", "shared")
 		site.Write("tenant/all.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: shared}}\n---\n"+orcNetwork("own", credentials))
 		cloudWith(site, "tenant: {manifests: ./tenant, needs: [orc]}")
 		site.OK("up", "tenant")
@@ -263,12 +263,12 @@ func TestORCAndClusterAPIOnDayTwo(t *testing.T) {
 			}
 		})
 		site.Edit(theirs, `{"metadata":{"ownerReferences":[{"apiVersion":"`+network.APIVersion+`","kind":"Network","name":"own","uid":"`+
-			site.UID(cluster.Ref{APIVersion: network.APIVersion, Kind: "Network", Namespace: "default", Name: "own"})+`"}]}}`)
+			site.UID(kube.Ref{APIVersion: network.APIVersion, Kind: "Network", Namespace: "default", Name: "own"})+`"}]}}`)
 		site.OK("down", "tenant", "--delete-data")
 		exists(site, false, credentials, theirs)
 		cloudWith(site, "")
 	}}, step{"ORC leaves no finalizer on the credentials when its data goes", func(site *harness.Site) {
-		credentials := cluster.Core("Secret", "default", "clouds")
+		credentials := kube.Core("Secret", "default", "clouds")
 		useORC(site, credentials)
 		site.Says(site.OK("down", "cluster-api", "orc", "--delete-data"), "off "+credentials.String())
 		equal(site, "the finalizers", len(site.Get(credentials).GetFinalizers()), 0)
@@ -289,6 +289,6 @@ func TestOnACrampedNodeAChartWaitsForWhatItUses(t *testing.T) {
 func TestStandInsAreOnlyForASandbox(t *testing.T) {
 	site := newSite(t, bare)
 	cloudWith(site, "")
-	site.Delete(cluster.Core("ConfigMap", "kube-public", "stackctl-sandbox"))
+	site.Delete(kube.Core("ConfigMap", "kube-public", "stackctl-sandbox"))
 	site.WritesNothing(func() { site.Says(site.Fails("up", "--stand-ins"), "only for a sandbox") })
 }

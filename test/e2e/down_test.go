@@ -9,8 +9,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -20,18 +20,18 @@ const (
 )
 
 // slowToEnd keeps a workload's pod from ending, as a long shutdown does, until it is released.
-func slowToEnd(site *harness.Site, namespace, workload string) cluster.Ref {
+func slowToEnd(site *harness.Site, namespace, workload string) kube.Ref {
 	site.T.Helper()
 	pods, err := site.Client.Core.CoreV1().Pods(namespace).List(site.T.Context(), metav1.ListOptions{})
 	site.Check(err)
 	for _, pod := range pods.Items {
-		if ref := cluster.Core("Pod", namespace, pod.Name); strings.HasPrefix(pod.Name, workload+"-") {
+		if ref := kube.Core("Pod", namespace, pod.Name); strings.HasPrefix(pod.Name, workload+"-") {
 			site.Edit(ref, slowFinalizer)
 			return ref
 		}
 	}
 	site.T.Fatalf("%s has no pod", workload)
-	return cluster.Ref{}
+	return kube.Ref{}
 }
 
 func secretsIn(site *harness.Site, namespace string) (names []string) {
@@ -93,11 +93,11 @@ spec: {attacher: disks.example.test, nodeName: node-1, source: {persistentVolume
 `
 
 func TestDownTakesNothingFromUnderAPod(t *testing.T) {
-	rbac := func(kind, name string) cluster.Ref {
-		return cluster.Ref{APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind, Name: name}
+	rbac := func(kind, name string) kube.Ref {
+		return kube.Ref{APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind, Name: name}
 	}
-	storage := func(kind, name string) cluster.Ref {
-		return cluster.Ref{APIVersion: "storage.k8s.io/v1", Kind: kind, Name: name}
+	storage := func(kind, name string) kube.Ref {
+		return kube.Ref{APIVersion: "storage.k8s.io/v1", Kind: kind, Name: name}
 	}
 	manager, driver := apps("Deployment", "default", "manager"), storage("CSIDriver", "disks.example.test")
 	story(newSite(t, working), step{"reinstall starts no pod beside the old one", func(site *harness.Site) {
@@ -136,7 +136,7 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 			site.Stalls("down", "pod "+pod.Name+" has not ended")
 		}
 		exists(site, true, rbac("ClusterRoleBinding", "manager"), driver)
-		exists(site, true, cluster.Core("ServiceAccount", "default", "manager"))
+		exists(site, true, kube.Core("ServiceAccount", "default", "manager"))
 		site.Edit(pod, noFinalizer)
 	}}, step{"an aggregated role is gone before its members are touched", func(site *harness.Site) {
 		writes := site.Writes(func() { site.OK("down", "manager") })
@@ -154,11 +154,11 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 	}}, step{"a storage driver stays until its volumes are detached", func(site *harness.Site) {
 		site.Create(attachedVolume)
 		site.WritesNothing(func() { site.Says(site.Fails("down"), "pod default/tenant", driver.String()) })
-		site.Delete(cluster.Core("Pod", "default", "tenant"))
+		site.Delete(kube.Core("Pod", "default", "tenant"))
 		site.Stalls("down", "volume disk is still attached to node node-1")
 		exists(site, true, driver)
 	}}, step{"a dead node is not waited for", func(site *harness.Site) {
-		site.Edit(cluster.Core("Node", "", "node-1"),
+		site.Edit(kube.Core("Node", "", "node-1"),
 			`{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
 		site.Says(site.OK("down"), "node node-1 is unreachable")
 		exists(site, false, driver)
@@ -167,7 +167,7 @@ func TestDownTakesNothingFromUnderAPod(t *testing.T) {
 
 // cloudRemoval goes on from a whole cloud.
 func cloudRemoval() []step {
-	credentials := cluster.Core("Secret", "orc-system", "clouds")
+	credentials := kube.Core("Secret", "orc-system", "clouds")
 	return []step{{"down with the data deletes or lists every Secret, and tells of the guests", func(site *harness.Site) {
 		site.Create("{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: openstack}}")
 		useORC(site, credentials)
@@ -190,14 +190,14 @@ func cloudRemoval() []step {
 }
 
 // useORC makes a Network, for which ORC puts a finalizer on the credentials.
-func useORC(site *harness.Site, credentials cluster.Ref) {
+func useORC(site *harness.Site, credentials kube.Ref) {
 	site.T.Helper()
 	site.Create(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}}", credentials.Name, credentials.Namespace))
 	site.Create(orcNetwork("guarded", credentials))
 	site.Eventually("ORC guards the credentials", func() bool { return len(site.Get(credentials).GetFinalizers()) > 0 })
 }
 
-func orcNetwork(name string, credentials cluster.Ref) string {
+func orcNetwork(name string, credentials kube.Ref) string {
 	return fmt.Sprintf(`{apiVersion: openstack.k-orc.cloud/v1alpha1, kind: Network, metadata: {name: %s, namespace: %s},
   spec: {cloudCredentialsRef: {cloudName: openstack, secretName: %s}, resource: {description: %[1]s}}}`,
 		name, credentials.Namespace, credentials.Name)

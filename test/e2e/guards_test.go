@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -20,7 +20,7 @@ func cloudGuards() []step {
 		site.OK(with(site, "tls: {acme: {email: a@example.test, server: 'https://acme.example.test'}}", "up", "--reconfigure")...)
 		equal(site, "whether the old authority still signs", authority() == before, false)
 	}}, {"status names a certificate that is not issued", func(site *harness.Site) {
-		certificate := cluster.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: "openstack", Name: "glance-api-certs"}
+		certificate := kube.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: "openstack", Name: "glance-api-certs"}
 		site.Edit(certificate, `{"spec":{"issuerRef":{"name":"absent"}}}`)
 		site.Eventually("it is not ready", func() bool { return strings.Contains(fmt.Sprint(site.Field(certificate, "status")), "False") })
 		site.Says(site.Fails("status", "certificates"), "unready", "glance-api-certs")

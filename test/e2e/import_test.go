@@ -10,8 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart/loader"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
@@ -35,7 +35,7 @@ func TestImportTakesOverACloudThatHelmInstalled(t *testing.T) {
 {apiVersion: v1, kind: Secret, metadata: {name: pvc-ceph-client-key, namespace: openstack}, type: kubernetes.io/rbd, stringData: {key: planted-ceph}}
 ---
 {apiVersion: v1, kind: Endpoints, metadata: {name: ceph-mon, namespace: openstack}, subsets: [{addresses: [{ip: 192.0.2.7}], ports: [{port: 6789}]}]}`)
-	settings := cluster.Core("Secret", "openstack", "keystone-etc")
+	settings := kube.Core("Secret", "openstack", "keystone-etc")
 	before := site.UID(settings)
 
 	site.Says(site.Fails("up", "keystone"), "stackctl import")

@@ -7,8 +7,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -17,12 +17,12 @@ var (
 	ledgerBooks = apps("StatefulSet", "books", "books")
 	ledgerSync  = job("books", "ledger-db-sync")
 	ledgerSeed  = job("books", "ledger-seed")
-	ledgerMain  = cluster.Ref{APIVersion: "example.test/v1", Kind: "Ledger", Namespace: "books", Name: "main"}
-	ledgerCRD   = cluster.CRD("ledgers.example.test")
-	ledgerClaim = cluster.Core("PersistentVolumeClaim", "books", "data-books-0")
-	ledgerKeys  = cluster.Core("Secret", "books", "ledger-keys")
-	ledgerExtra = cluster.Core("ConfigMap", "books", "ledger-extra")
-	sideLedger  = cluster.Ref{APIVersion: "example.test/v1", Kind: "Ledger", Namespace: "books", Name: "side"}
+	ledgerMain  = kube.Ref{APIVersion: "example.test/v1", Kind: "Ledger", Namespace: "books", Name: "main"}
+	ledgerCRD   = kube.CRD("ledgers.example.test")
+	ledgerClaim = kube.Core("PersistentVolumeClaim", "books", "data-books-0")
+	ledgerKeys  = kube.Core("Secret", "books", "ledger-keys")
+	ledgerExtra = kube.Core("ConfigMap", "books", "ledger-extra")
+	sideLedger  = kube.Ref{APIVersion: "example.test/v1", Kind: "Ledger", Namespace: "books", Name: "side"}
 )
 
 func ledgerWith(site *harness.Site, values string) {
@@ -164,7 +164,7 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 		equal(site, "the key", secretText(site, "books", "ledger-keys", "0"), "precious")
 		settled(site)
 	}}, step{"a claim that someone else's pod mounts is not left half deleted", func(site *harness.Site) {
-		reader := cluster.Core("Pod", "books", "reader")
+		reader := kube.Core("Pod", "books", "reader")
 		site.Create(`{apiVersion: v1, kind: Pod, metadata: {name: reader, namespace: books},
   spec: {containers: [{name: a, image: a}], volumes: [{name: a, persistentVolumeClaim: {claimName: data-books-0}}]}}`)
 		site.WritesNothing(func() {
@@ -174,12 +174,12 @@ func TestAChartThroughItsRemoval(t *testing.T) {
 	}}, step{"deleting data lists it first and needs consent", func(site *harness.Site) {
 		site.Create("{apiVersion: example.test/v1, kind: Ledger, metadata: {name: stray, namespace: default}}")
 		volume, _ := site.Field(ledgerClaim, "spec", "volumeName").(string)
-		defer exists(site, false, cluster.Core("PersistentVolume", "", volume))
+		defer exists(site, false, kube.Core("PersistentVolume", "", volume))
 		site.Flags = nil
 		site.WritesNothing(func() {
 			site.Says(site.Fails("down", "--delete-data"), ledgerClaim.String(), ledgerKeys.String(), ledgerCRD.String(), "Ledger default/stray", "--yes")
 		})
 		equal(site, "the delete hooks that ran", deleteHooks(site, "down", "--delete-data", "--yes"), 2)
-		exists(site, false, ledgerClaim, ledgerKeys, ledgerCRD, cluster.Core("Secret", cluster.Namespace, "secrets"))
+		exists(site, false, ledgerClaim, ledgerKeys, ledgerCRD, kube.Core("Secret", kube.Namespace, "secrets"))
 	}})
 }

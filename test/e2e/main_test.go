@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -55,12 +55,12 @@ func writeChart(site *harness.Site, name, template string) {
 	site.Write(name+"/templates/all.yaml", template)
 }
 
-func apps(kind, namespace, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "apps/v1", Kind: kind, Namespace: namespace, Name: name}
+func apps(kind, namespace, name string) kube.Ref {
+	return kube.Ref{APIVersion: "apps/v1", Kind: kind, Namespace: namespace, Name: name}
 }
 
-func job(namespace, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: namespace, Name: name}
+func job(namespace, name string) kube.Ref {
+	return kube.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: namespace, Name: name}
 }
 
 func equal(site *harness.Site, what string, got, want any) {
@@ -70,7 +70,7 @@ func equal(site *harness.Site, what string, got, want any) {
 	}
 }
 
-func exists(site *harness.Site, want bool, refs ...cluster.Ref) {
+func exists(site *harness.Site, want bool, refs ...kube.Ref) {
 	site.T.Helper()
 	for _, ref := range refs {
 		equal(site, "the existence of "+ref.String(), site.Get(ref) != nil, want)
@@ -78,9 +78,9 @@ func exists(site *harness.Site, want bool, refs ...cluster.Ref) {
 }
 
 // recreated reports which of the objects got a new UID during do.
-func recreated(site *harness.Site, do func(), refs ...cluster.Ref) (names string) {
+func recreated(site *harness.Site, do func(), refs ...kube.Ref) (names string) {
 	site.T.Helper()
-	before := map[cluster.Ref]string{}
+	before := map[kube.Ref]string{}
 	for _, ref := range refs {
 		before[ref] = site.UID(ref)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -30,8 +30,8 @@ func widget(version, name, spec string) string {
 	return fmt.Sprintf("---\n{apiVersion: example.test/%s, kind: Widget, metadata: {name: %s, namespace: default}, spec: {%s}}\n", version, name, spec)
 }
 
-func widgetRef(version, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "example.test/" + version, Kind: "Widget", Namespace: "default", Name: name}
+func widgetRef(version, name string) kube.Ref {
+	return kube.Ref{APIVersion: "example.test/" + version, Kind: "Widget", Namespace: "default", Name: name}
 }
 
 func configMap(name, value string) string {
@@ -46,7 +46,7 @@ func noise(size int) string {
 
 func TestCRDsMoveForwardAndAreNeverLost(t *testing.T) {
 	const size, both = "size: {type: integer}", "size: {type: integer}, colour: {type: string}"
-	widgets := cluster.CRD("widgets.example.test")
+	widgets := kube.CRD("widgets.example.test")
 	story(newSite(t, bare), step{"a large CRD stays out of the release, and its instance waits for it", func(site *harness.Site) {
 		ownStages(site, "  shop: {chart: ./shop}")
 		writeChart(site, "shop", widget("v1", "one", "size: 1"))
@@ -101,7 +101,7 @@ func TestCRDsMoveForwardAndAreNeverLost(t *testing.T) {
 }
 
 func TestManifestsAndOwnership(t *testing.T) {
-	settings := cluster.Core("ConfigMap", "site", "site-settings")
+	settings := kube.Core("ConfigMap", "site", "site-settings")
 	kustomized := func(site *harness.Site, objects string) {
 		site.Write("site/kustomization.yaml", "{namePrefix: site-, resources: [objects.yaml]}")
 		site.Write("site/objects.yaml", objects)
@@ -120,8 +120,8 @@ func TestManifestsAndOwnership(t *testing.T) {
 		equal(site, "the patched key", site.Field(settings, "data", "patched"), "yes")
 		kustomized(site, configMap("settings", "2"))
 		site.Says(site.OK("up"), "site-data holds data")
-		exists(site, false, cluster.Core("ConfigMap", "site", "site-old"))
-		exists(site, true, cluster.Core("PersistentVolumeClaim", "site", "site-data"))
+		exists(site, false, kube.Core("ConfigMap", "site", "site-old"))
+		exists(site, true, kube.Core("PersistentVolumeClaim", "site", "site-data"))
 		settled(site)
 	}}, step{"rollback restores pruned and changed manifests", func(site *harness.Site) {
 		config, err := os.ReadFile(filepath.Join(site.Dir, "stackctl.yaml"))
@@ -130,7 +130,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 		site.Stalls("rollback site -f stuck.yaml", "Service site/absent")
 		site.OK("rollback", "site") // finishes that one, and does not undo it
 		equal(site, "the value", site.Field(settings, "data", "value"), "1")
-		exists(site, true, cluster.Core("ConfigMap", "site", "site-old"))
+		exists(site, true, kube.Core("ConfigMap", "site", "site-old"))
 		site.OK("down", "site")
 	}}, step{"someone else's object is adopted only on request, and then changed", func(site *harness.Site) {
 		site.Create(crd("size: {type: integer}", "v1") + widget("v1", "one", "size: 1"))
@@ -153,7 +153,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 		ownStages(site, "  extra: {chart: ./other}")
 		site.Says(site.OK("plan"), "delete   ConfigMap default/extra")
 		site.OK("up")
-		exists(site, false, cluster.Core("ConfigMap", "default", "extra"))
+		exists(site, false, kube.Core("ConfigMap", "default", "extra"))
 	}}, step{"a dead node does not hold a DaemonSet back", func(site *harness.Site) {
 		agent := apps("DaemonSet", "default", "agent")
 		site.Write("agent/agent.yaml", `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent},
@@ -166,7 +166,7 @@ func TestManifestsAndOwnership(t *testing.T) {
 {apiVersion: v1, kind: Pod, spec: {nodeName: dead, containers: [{name: a, image: a}]}, metadata: {name: agent-1, namespace: default,
   ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: agent, controller: true, uid: ` + site.UID(agent) + `}]}}`)
 		site.Says(site.Fails("status"), "1 of 2 pods ready")
-		site.Edit(cluster.Core("Node", "", "dead"), `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
+		site.Edit(kube.Core("Node", "", "dead"), `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
 		site.Says(site.OK("up"), "except on unreachable nodes: dead")
 	}}, step{"one chart goes into eight namespaces at once", func(site *harness.Site) {
 		writeChart(site, "plain", configMap("where", "{{ .Release.Namespace }}"))
@@ -178,14 +178,14 @@ func TestManifestsAndOwnership(t *testing.T) {
 		site.OK("up")
 		for i := range 8 {
 			namespace := fmt.Sprint("space-", i)
-			equal(site, "the namespace", site.Field(cluster.Core("ConfigMap", namespace, "where"), "data", "value"), namespace)
+			equal(site, "the namespace", site.Field(kube.Core("ConfigMap", namespace, "where"), "data", "value"), namespace)
 		}
 	}}, step{"a failure blocks its dependants only, and a missing value never reaches the cluster", func(site *harness.Site) {
 		writeChart(site, "holey", `{apiVersion: v1, kind: Secret, metadata: {name: holey}, data: {a.conf: {{ "size = <no value>" | b64enc }}}}`)
 		site.Write("unknown/thing.yaml", "{apiVersion: nowhere.test/v1, kind: Thing, metadata: {name: a}}")
 		ownStages(site, "  holey: {chart: ./holey}\n  unknown: {manifests: ./unknown}\n  after: {needs: [holey], chart: ./plain, namespace: after}\n  beside: {chart: ./plain, namespace: beside}")
 		site.Says(site.Fails("up"), "a.conf would hold <no value>", "does not serve Thing", "blocked")
-		exists(site, false, cluster.Core("Secret", "default", "holey"), cluster.Core("ConfigMap", "after", "where"))
-		exists(site, true, cluster.Core("ConfigMap", "beside", "where"))
+		exists(site, false, kube.Core("Secret", "default", "holey"), kube.Core("ConfigMap", "after", "where"))
+		exists(site, true, kube.Core("ConfigMap", "beside", "where"))
 	}})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -30,7 +30,7 @@ func TestAnOperatorsRefusalIsQuotedAtOnce(t *testing.T) {
 		cloudWith(site, patched("percona", "PerconaXtraDBCluster", "{unsafeFlags: null}"))
 		refused(site, "percona", "check safe defaults")
 	}}, step{"undoing a change replaces the pod that it left unready", func(site *harness.Site) {
-		database := cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0")
+		database := kube.Core("Pod", "openstack", "percona-xtradb-pxc-0")
 		cloudWith(site, patched("percona", "PerconaXtraDBCluster", "{pxc: {annotations: {sandbox.stackctl/hold: never}}}"))
 		site.Stalls("upgrade percona", database.Name, "running but not ready")
 		cloudWith(site, "")
@@ -41,7 +41,7 @@ func TestAnOperatorsRefusalIsQuotedAtOnce(t *testing.T) {
 		site.Eventually("the operator has stopped", func() bool {
 			return site.Field(apps("Deployment", "openstack", "pxc-operator"), "status", "replicas") == nil
 		})
-		annotate(site, cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0"), "hold", `"rollout"`)
+		annotate(site, kube.Core("Pod", "openstack", "percona-xtradb-pxc-0"), "hold", `"rollout"`)
 		reports(site, "percona", "openstack/percona-xtradb-pxc: 0 of 1 pods ready")
 	}})
 }
@@ -63,6 +63,6 @@ func TestAStallNamesWhatIsAtFault(t *testing.T) {
 	site.Write("db/all.yaml", fmt.Sprintf(set, ""))
 	site.Stalls("up db", "pod db-0", "it has an earlier spec")
 	site.Says(site.Fails("up", "db", "--timeout=3s"), "it has an earlier spec") // long enough to be taken for stranded
-	site.Delete(cluster.Core("Pod", "default", "db-0"))
+	site.Delete(kube.Core("Pod", "default", "db-0"))
 	site.OK("up", "db")
 }

@@ -14,7 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func TestChartsComeFromARepositoryOrARegistry(t *testing.T) {
@@ -51,7 +51,7 @@ func TestChartsComeFromARepositoryOrARegistry(t *testing.T) {
 	ownStages(site, exact+"  ranged: {chart: {repo: "+repository.URL+", name: greeter, version: ^1.0.0}}\n  latest: {chart: 'oci://"+address+"'}")
 	site.OK("up")
 	for release, version := range map[string]string{"exact": "1.0.0", "tagged": "1.1.0", "ranged": "1.1.0", "latest": "2.0.0"} {
-		equal(site, release+"'s version", site.Field(cluster.Core("ConfigMap", "default", release), "data", "value"), version)
+		equal(site, release+"'s version", site.Field(kube.Core("ConfigMap", "default", release), "data", "value"), version)
 	}
 
 	repository.Close()

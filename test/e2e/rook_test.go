@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
-func rookRef(kind, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "ceph.rook.io/v1", Kind: kind, Namespace: "openstack", Name: name}
+func rookRef(kind, name string) kube.Ref {
+	return kube.Ref{APIVersion: "ceph.rook.io/v1", Kind: kind, Namespace: "openstack", Name: name}
 }
 
-func annotate(site *harness.Site, ref cluster.Ref, name, value string) {
+func annotate(site *harness.Site, ref kube.Ref, name, value string) {
 	site.Edit(ref, fmt.Sprintf(`{"metadata":{"annotations":{"sandbox.stackctl/%s":%s}}}`, name, value))
 }
 
@@ -28,14 +28,14 @@ func reports(site *harness.Site, stage, phrase string) {
 }
 
 func TestRooksOwnCephOnDayTwo(t *testing.T) {
-	ceph, pool, monitor := rookRef("CephCluster", "ceph"), rookRef("CephBlockPool", "kube"), cluster.Core("Pod", "openstack", "rook-ceph-mon-0")
+	ceph, pool, monitor := rookRef("CephCluster", "ceph"), rookRef("CephBlockPool", "kube"), kube.Core("Pod", "openstack", "rook-ceph-mon-0")
 	site := cloudSite(t)
 	with := func(site *harness.Site, stages string) {
 		site.Config("profile: aio\ndomain: cloud.example.test\nstorage: {ceph: {devices: [/dev/vdb]}, claims: {driver: rbd}}\nstages: {" + stages + "}")
 	}
 	const tuned = "ceph: {values: {cephClusterSpec: {healthCheck: {daemonHealth: {osd: {interval: %s}}}, resources: {mgr: {requests: {cpu: 1000m}}}}}}"
 	story(site, step{"the network is ready only once nodes take pods", func(site *harness.Site) {
-		node := cluster.Core("Node", "", "node-1")
+		node := kube.Core("Node", "", "node-1")
 		site.OK("up", "cilium")
 		site.Edit(node, `{"spec":{"taints":[{"key":"node.cilium.io/agent-not-ready","effect":"NoSchedule"}]}}`)
 		reports(site, "cilium", "is still on node node-1")
@@ -73,7 +73,7 @@ func TestRooksOwnCephOnDayTwo(t *testing.T) {
 		annotate(site, monitor, "hold", "null")
 		site.OK("up", "ceph")
 	}}, step{"a pool is not deleted under someone's volume", func(site *harness.Site) {
-		claim := cluster.Core("PersistentVolumeClaim", "default", "theirs")
+		claim := kube.Core("PersistentVolumeClaim", "default", "theirs")
 		site.Create(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: theirs, namespace: default},
   spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
 		site.Eventually("it is bound", func() bool { return site.Field(claim, "status", "phase") == "Bound" })
@@ -81,13 +81,13 @@ func TestRooksOwnCephOnDayTwo(t *testing.T) {
 		site.Delete(claim)
 		site.Eventually("it is gone", func() bool { return site.Get(claim) == nil })
 		site.OK("down", "--delete-data", "--timeout=1m")
-		exists(site, false, ceph, pool, cluster.Core("Secret", "openstack", "rook-ceph-mon"))
+		exists(site, false, ceph, pool, kube.Core("Secret", "openstack", "rook-ceph-mon"))
 	}})
 }
 
 func TestAnExistingCephOutlastsDown(t *testing.T) {
 	ceph, store, pool := rookRef("CephCluster", "ceph"), rookRef("CephObjectStore", "ceph"), rookRef("CephBlockPool", "kube")
-	kept := []cluster.Ref{ceph, store, pool, rookRef("CephClient", "kube"), cluster.Core("ConfigMap", "openstack", "rook-ceph-mon-endpoints")}
+	kept := []kube.Ref{ceph, store, pool, rookRef("CephClient", "kube"), kube.Core("ConfigMap", "openstack", "rook-ceph-mon-endpoints")}
 	site := cloudSite(t)
 	site.Config(`profile: aio
 domain: cloud.example.test
@@ -132,6 +132,6 @@ func TestThreeCopiesNeedOSDsOnTwoNodes(t *testing.T) {
 	site := withCatalogue(newSite(t, sandbox.Options{Nodes: 2}))
 	site.Config("profile: ha\ndomain: cloud.example.test\nnetwork: {vip: 192.0.2.10}\nstorage: {ceph: {devices: [/dev/vdb]}}")
 	site.OK("up", "ceph")
-	annotate(site, cluster.Core("Pod", "openstack", "rook-ceph-osd-1"), "hold", `"disk"`)
+	annotate(site, kube.Core("Pod", "openstack", "rook-ceph-osd-1"), "hold", `"disk"`)
 	reports(site, "ceph", "are ready on 1 of the 2 nodes")
 }

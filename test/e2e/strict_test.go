@@ -13,11 +13,11 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 	"github.com/stackctl/stackctl/test/harness"
 )
@@ -74,7 +74,7 @@ func TestTheSandboxIsStrict(t *testing.T) {
 
 		// Only the chart's own Jobs and Deployment are missing, so nothing else can be what Helm waits for.
 		for _, object := range keystone.Objects {
-			if ref := cluster.RefOf(object); ref.Is("Job", "Deployment") {
+			if ref := kube.RefOf(object); ref.Is("Job", "Deployment") {
 				ref.Namespace = "openstack"
 				site.Delete(ref)
 			}

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
@@ -112,7 +112,7 @@ func (r rig) requireRawPasswords() {
 	if values := fmt.Sprint(release.Values()); !strings.Contains(values, "password:"+awkward+" ") {
 		r.T.Errorf("the chart was not given the password as typed: %s", values)
 	}
-	stored, err := r.Client.SecretData(r.T.Context(), cluster.Namespace, secrets.SecretName)
+	stored, err := r.Client.SecretData(r.T.Context(), kube.Namespace, secrets.SecretName)
 	r.Check(err)
 	for name, value := range stored {
 		if strings.HasSuffix(name, "password") && !regexp.MustCompile(`^[A-Za-z0-9]{32}$`).Match(value) {

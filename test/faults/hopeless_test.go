@@ -15,7 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -45,7 +45,7 @@ spec: {policyName: house-rules, validationActions: [Deny]}
 
 // enforceHouseRules reports false before Kubernetes 1.30, which has no such policies.
 func (r rig) enforceHouseRules() bool {
-	if _, err := r.Client.Resolve(r.T.Context(), admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy")); errors.Is(err, cluster.ErrNotServed) {
+	if _, err := r.Client.Resolve(r.T.Context(), admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy")); errors.Is(err, kube.ErrNotServed) {
 		return false
 	}
 	r.Create(denyingPolicy)

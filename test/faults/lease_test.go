@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const keysHook = "{apiVersion: v1, kind: Secret, metadata: {name: keys, annotations: {helm.sh/hook: pre-install}}}"
@@ -31,7 +31,7 @@ func takeOver(r rig) {
 	r.stages("", "killed")
 	first := r.Start("up")
 	r.awaitPod("killed", "b-sync")
-	keys, migration := cluster.Core("Secret", "killed", "keys"), r.UID(jobRef("killed", "b-sync"))
+	keys, migration := kube.Core("Secret", "killed", "keys"), r.UID(jobRef("killed", "b-sync"))
 	r.Edit(keys, `{"data":{"0":"a2V5"}}`)
 	r.WritesNothing(func() {
 		r.Says(r.Fails("down"), "another run is changing this cluster", fmt.Sprintf("process %d,", first.Process.Pid))

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func TestControllersWriteAtTheWorstMoment(t *testing.T) {
@@ -32,9 +32,9 @@ func readopt(r rig) {
 	r.chart("vault", strings.Replace(deployment("vault", "", server), "Deployment", "StatefulSet", 1))
 	r.stages("", "vault")
 	r.OK("up")
-	uid := r.UID(cluster.Ref{APIVersion: "apps/v1", Kind: "StatefulSet", Namespace: "vault", Name: "vault"})
+	uid := r.UID(kube.Ref{APIVersion: "apps/v1", Kind: "StatefulSet", Namespace: "vault", Name: "vault"})
 	owner := fmt.Sprintf(`{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "vault", "uid": %q, "controller": true}`, uid)
-	key := cluster.Core("Secret", "vault", "key")
+	key := kube.Core("Secret", "vault", "key")
 	r.Create("{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: vault, ownerReferences: [" + owner + "]}}")
 
 	// As operators do, it adds itself to whatever owners there are.
@@ -61,7 +61,7 @@ func writeBeforeDryRun(r rig) {
 	r.Write("shared/map.yaml", configMap("settings"))
 	r.Config("profile: none\nstages: {shared: {manifests: ./shared, namespace: shared}}")
 	r.OK("up")
-	settings := cluster.Core("ConfigMap", "shared", "settings")
+	settings := kube.Core("ConfigMap", "shared", "settings")
 	r.Edit(settings, `{"data": {"theirs": "1"}}`)
 	r.inject(when(func(request *http.Request) bool { return request.URL.Query().Has("dryRun") },
 		before(func() { r.Edit(settings, `{"data": {"theirs": "2"}}`) })))

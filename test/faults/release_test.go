@@ -11,7 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
+	"github.com/stackctl/stackctl/kube"
 )
 
 func TestAStoppedRunIsCarriedOn(t *testing.T) {
@@ -31,7 +31,7 @@ func repairHelm(r rig) {
 	r.chart("helmed", keysHook, configMap("settings"))
 	r.stages("", "helmed")
 	r.OK("up")
-	keys, settings := cluster.Core("Secret", "helmed", "keys"), cluster.Core("ConfigMap", "helmed", "settings")
+	keys, settings := kube.Core("Secret", "helmed", "keys"), kube.Core("ConfigMap", "helmed", "settings")
 	r.Edit(keys, `{"data":{"0":"a2V5"}}`)
 	original := r.UID(settings)
 	store := storage.Init(driver.NewSecrets(r.Client.Core.CoreV1().Secrets("helmed")))
@@ -70,7 +70,7 @@ func slowMigration(r rig) {
 	r.stages("values: {changed: true}", "slow")
 	old := r.UID(jobRef("slow", "b-sync"))
 	process := r.Start("up")
-	r.Eventually("the new revision begins", func() bool { return r.Get(cluster.Core("Secret", "slow", "sh.helm.release.v1.slow.v2")) != nil })
+	r.Eventually("the new revision begins", func() bool { return r.Get(kube.Core("Secret", "slow", "sh.helm.release.v1.slow.v2")) != nil })
 	r.awaitQuiet()
 	if r.UID(jobRef("slow", "b-sync")) != old {
 		r.T.Error("the running migration was replaced")
@@ -108,7 +108,7 @@ func resumeRevision(r rig) {
 		`{apiVersion: v1, kind: Secret, metadata: {name: filled}, data: {key: ""}}`)
 	r.stages("", "resumed")
 	r.killAtFinish("resumed.v1", "up")
-	random, filled := cluster.Core("Secret", "resumed", "random"), cluster.Core("Secret", "resumed", "filled")
+	random, filled := kube.Core("Secret", "resumed", "random"), kube.Core("Secret", "resumed", "filled")
 	password := r.Field(random, "data", "password")
 	r.Edit(filled, `{"data":{"key":"a2V5"}}`)
 	r.OK("up")
@@ -128,7 +128,7 @@ func resumeRollback(r rig) {
 	}
 	r.killAtFinish("back.v3", "rollback", "back")
 	r.OK("rollback", "back")
-	if colour := r.Field(cluster.Core("ConfigMap", "back", "settings"), "data", "colour"); colour != "red" {
+	if colour := r.Field(kube.Core("ConfigMap", "back", "settings"), "data", "colour"); colour != "red" {
 		r.T.Errorf("the colour is %v, want red", colour)
 	}
 }

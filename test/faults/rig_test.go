@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/charts"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -116,8 +116,8 @@ func (r rig) letGo(namespace string) {
 	r.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: go, namespace: " + namespace + "}}")
 }
 
-func jobRef(namespace, name string) cluster.Ref {
-	return cluster.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: namespace, Name: name}
+func jobRef(namespace, name string) kube.Ref {
+	return kube.Ref{APIVersion: "batch/v1", Kind: "Job", Namespace: namespace, Name: name}
 }
 
 func (r rig) podRuns(namespace, prefix string) bool {
@@ -148,8 +148,8 @@ func (r rig) requireHistory(name string, want ...string) {
 	}
 }
 
-func leaseRef() cluster.Ref {
-	return cluster.Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: cluster.Namespace, Name: cluster.LeaseName}
+func leaseRef() kube.Ref {
+	return kube.Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: kube.Namespace, Name: kube.LeaseName}
 }
 
 func (r rig) leaseHolder() string {

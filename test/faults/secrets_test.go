@@ -17,8 +17,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // planted are the marked values, by where the user puts them.
@@ -79,7 +79,7 @@ func plantSecrets(r rig) {
 	run(0, "render -o json")
 	run(0, "up -o json")
 	r.requireRawPasswords()
-	stored, err := r.Client.SecretData(r.T.Context(), cluster.Namespace, secrets.SecretName)
+	stored, err := r.Client.SecretData(r.T.Context(), kube.Namespace, secrets.SecretName)
 	r.Check(err)
 	for name, value := range stored {
 		values[name] = string(value)

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
@@ -39,7 +39,7 @@ func (r rig) objects() (objects []unstructured.Unstructured) {
 				continue
 			}
 			found, err := r.Client.Dynamic.Resource(version.WithResource(resource.Name)).List(r.T.Context(), metav1.ListOptions{LabelSelector: "!kubernetes.io/bootstrapping"})
-			if !cluster.Absent(err) {
+			if !kube.Absent(err) {
 				r.Check(err)
 				objects = append(objects, found.Items...)
 			}
@@ -50,7 +50,7 @@ func (r rig) objects() (objects []unstructured.Unstructured) {
 
 func (r rig) snapshot() snapshot {
 	var pairs []string
-	stored, _ := r.Client.SecretData(r.T.Context(), cluster.Namespace, secrets.SecretName)
+	stored, _ := r.Client.SecretData(r.T.Context(), kube.Namespace, secrets.SecretName)
 	for name, value := range stored {
 		pairs = append(pairs, string(value), "("+name+")")
 	}
@@ -73,7 +73,7 @@ func (r rig) snapshot() snapshot {
 			}
 			return "varies"
 		})), &fields))
-		all[cluster.RefOf(&object).String()] = fields
+		all[kube.RefOf(&object).String()] = fields
 	}
 	for name, history := range revisions {
 		var current []string
@@ -91,8 +91,8 @@ func essenceOf(object *unstructured.Unstructured) map[string]any {
 	if object.GetKind() == "Secret" {
 		texts := manifests.Texts(object)
 		// stackctl's records hold UIDs, and what others write is random. secretValues watches over those.
-		opaque := object.GetNamespace() == cluster.Namespace || slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-			return entry.Manager != cluster.FieldManager
+		opaque := object.GetNamespace() == kube.Namespace || slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+			return entry.Manager != kube.FieldManager
 		})
 		for key, text := range texts {
 			if opaque && text != "" {

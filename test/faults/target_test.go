@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -25,7 +25,7 @@ func wrongCluster(r rig) {
 	r.Env = []string{"KUBECONFIG=" + kubeconfig}
 	r.migration("target")
 	r.stages("", "target")
-	r.Write("pinned.yaml", "domain: one.example.test\ncluster: {uid: "+r.UID(cluster.Core("Namespace", "", "kube-system"))+"}")
+	r.Write("pinned.yaml", "domain: one.example.test\ncluster: {uid: "+r.UID(kube.Core("Namespace", "", "kube-system"))+"}")
 	r.Write("moved.yaml", "domain: two.example.test")
 	with := func(file string, args ...string) []string { return append(args, "-f", "stackctl.yaml", "-f", file) }
 

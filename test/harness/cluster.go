@@ -8,16 +8,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 )
 
 // Get reads an object, and returns nil if it does not exist.
-func (s *Site) Get(ref cluster.Ref) manifests.Object {
+func (s *Site) Get(ref kube.Ref) manifests.Object {
 	s.T.Helper()
 	object, err := s.Client.Get(s.T.Context(), ref)
-	if cluster.Absent(err) {
+	if kube.Absent(err) {
 		return nil
 	}
 	s.Check(err)
@@ -25,7 +25,7 @@ func (s *Site) Get(ref cluster.Ref) manifests.Object {
 }
 
 // Field reads a field of an object that must exist.
-func (s *Site) Field(ref cluster.Ref, path ...string) any {
+func (s *Site) Field(ref kube.Ref, path ...string) any {
 	s.T.Helper()
 	object := s.Get(ref)
 	if object == nil {
@@ -36,7 +36,7 @@ func (s *Site) Field(ref cluster.Ref, path ...string) any {
 }
 
 // UID identifies the present incarnation of an object that must exist.
-func (s *Site) UID(ref cluster.Ref) string {
+func (s *Site) UID(ref kube.Ref) string {
 	s.T.Helper()
 	uid, _ := s.Field(ref, "metadata", "uid").(string)
 	return uid
@@ -48,27 +48,27 @@ func (s *Site) Create(yaml string) {
 	objects, err := manifests.Decode([]byte(yaml))
 	s.Check(err)
 	for _, object := range objects {
-		_, err := s.resource(cluster.RefOf(object)).Create(s.T.Context(), object, metav1.CreateOptions{})
+		_, err := s.resource(kube.RefOf(object)).Create(s.T.Context(), object, metav1.CreateOptions{})
 		s.Check(err)
 	}
 }
 
 // Edit applies a JSON merge patch as someone other than stackctl.
-func (s *Site) Edit(ref cluster.Ref, patch string, subresource ...string) {
+func (s *Site) Edit(ref kube.Ref, patch string, subresource ...string) {
 	s.T.Helper()
 	_, err := s.resource(ref).Patch(s.T.Context(), ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
 	s.Check(err)
 }
 
 // Delete deletes an object, without waiting for it to be gone.
-func (s *Site) Delete(ref cluster.Ref) {
+func (s *Site) Delete(ref kube.Ref) {
 	s.T.Helper()
 	s.Check(s.Client.Delete(s.T.Context(), ref, ""))
 }
 
-func (s *Site) resource(ref cluster.Ref) dynamic.ResourceInterface {
+func (s *Site) resource(ref kube.Ref) dynamic.ResourceInterface {
 	s.T.Helper()
-	var resource cluster.Resource
+	var resource kube.Resource
 	s.Eventually(ref.Kind+" is served", func() bool {
 		var err error
 		resource, err = s.Client.Resolve(s.T.Context(), ref.GVK())

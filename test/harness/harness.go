@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/stackctl/stackctl/cmd"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 )
 
 const asCommand = "STACKCTL_TEST_AS_COMMAND"
@@ -33,7 +33,7 @@ type Site struct {
 	Dir string
 	// Box and Client are nil on a site without a cluster.
 	Box    *sandbox.Sandbox
-	Client *cluster.Client
+	Client *kube.Client
 	// Flags and Env are added to every command.
 	Flags, Env []string
 }
@@ -53,7 +53,7 @@ func New(t *testing.T, options sandbox.Options) *Site {
 	config := *site.Box.Config
 	config.UserAgent = "test"
 	var err error
-	site.Client, err = cluster.New(&config)
+	site.Client, err = kube.New(&config)
 	site.Check(err)
 	t.Cleanup(site.Client.Close)
 	return site

@@ -14,9 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -35,13 +35,13 @@ stages:
 `
 
 var (
-	percona = cluster.Ref{
+	percona = kube.Ref{
 		APIVersion: "pxc.percona.com/v1", Kind: "PerconaXtraDBCluster", Namespace: "openstack", Name: "percona-xtradb",
 	}
-	certManagerLease = cluster.Ref{
+	certManagerLease = kube.Ref{
 		APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: "cert-manager", Name: "cert-manager-controller",
 	}
-	databasePod = cluster.Core("Pod", "openstack", "percona-xtradb-pxc-0")
+	databasePod = kube.Core("Pod", "openstack", "percona-xtradb-pxc-0")
 )
 
 func newSite(t *testing.T) *harness.Site {

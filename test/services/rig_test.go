@@ -24,12 +24,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/database"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/internal/secrets"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
@@ -42,7 +42,7 @@ const (
 type rig struct {
 	*servers
 	box     *sandbox.Sandbox
-	cluster *cluster.Client
+	cluster *kube.Client
 	secrets *secrets.Store
 	// disk is what every downloaded qcow2 image holds.
 	disk []byte
@@ -72,7 +72,7 @@ func newRig(t *testing.T) *rig {
 		splice(conn, backends[pod.Labels["app"]])
 	}})
 	var err error
-	r.cluster, err = cluster.New(r.box.Config)
+	r.cluster, err = kube.New(r.box.Config)
 	check(t, err)
 	t.Cleanup(r.cluster.Close)
 	r.createObjects(t, ports)
@@ -125,7 +125,7 @@ func splice(near net.Conn, address string) {
 
 func (r *rig) createObjects(t *testing.T, ports map[string]int32) {
 	ctx, core, options := t.Context(), r.cluster.Core.CoreV1(), metav1.CreateOptions{}
-	for _, name := range []string{"openstack", cluster.Namespace} {
+	for _, name := range []string{"openstack", kube.Namespace} {
 		_, err := core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, options)
 		check(t, err)
 	}

@@ -20,8 +20,8 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // eachService tests the OpenStack-Helm charts of two configs that between them have every one, and both network backends.

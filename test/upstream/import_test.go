@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/sandbox"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -46,7 +46,7 @@ func buildAtmosphere(t *testing.T, site *harness.Site, i install) {
 	nodes, err := site.Client.Core.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})
 	check(t, err)
 	for _, node := range nodes.Items {
-		site.Edit(cluster.Core("Node", "", node.Name), `{"metadata": {"labels": {"openstack-control-plane": "enabled", "openstack-compute-node": "enabled", "openvswitch": "enabled"}}}`)
+		site.Edit(kube.Core("Node", "", node.Name), `{"metadata": {"labels": {"openstack-control-plane": "enabled", "openstack-compute-node": "enabled", "openvswitch": "enabled"}}}`)
 	}
 	release("cilium")
 	release("local-path-provisioner")
@@ -61,7 +61,7 @@ func buildAtmosphere(t *testing.T, site *harness.Site, i install) {
 	release("keycloak")
 	objects("keycloak")
 	objects("keystone")
-	broker := cluster.Core("Secret", "openstack", "rabbitmq-keystone-default-user")
+	broker := kube.Core("Secret", "openstack", "rabbitmq-keystone-default-user")
 	site.Eventually("the operator has made the broker's user", func() bool { return site.Get(broker) != nil })
 	user, err := site.Client.SecretData(t.Context(), broker.Namespace, broker.Name)
 	check(t, err)

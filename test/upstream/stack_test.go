@@ -16,7 +16,7 @@ import (
 	"github.com/stackctl/stackctl/internal/assemble"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 

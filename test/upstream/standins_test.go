@@ -14,8 +14,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/stackctl/stackctl/internal/spec"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // outline is what other stages can tell of one.

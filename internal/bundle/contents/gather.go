@@ -11,7 +11,7 @@ import (
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/node"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // Options choose what a bundle holds.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/deploy"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/wait"
 )
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/assemble"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/database"
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/internal/spec"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -57,7 +57,7 @@ type timeline struct {
 
 // install runs the stages on a paced sandbox.
 func install(t *testing.T, engine *deploy.Engine, all []spec.Stage) timeline {
-	client, err := cluster.New(sandboxtest.Start(t, sandbox.Options{Pace: *factor}).Config)
+	client, err := kube.New(sandboxtest.Start(t, sandbox.Options{Pace: *factor}).Config)
 	check(t, err)
 	defer client.Close()
 	engine.Timeout = time.Hour

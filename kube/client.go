@@ -1,5 +1,5 @@
-// Package cluster is the one connection to the API server: discovery, retries, watches and the Lease.
-package cluster
+// Package kube is the one connection to the API server: discovery, retries, watches and the Lease.
+package kube
 
 import (
 	"cmp"

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
@@ -35,7 +35,7 @@ type Stage struct {
 	// KeySecrets are filled by Jobs or controllers and cannot be made again: they are exported and never emptied.
 	KeySecrets []SecretRef
 	// Makes lists the data that its programs create with no owner reference, which down --delete-data deletes.
-	Makes []cluster.Ref
+	Makes []kube.Ref
 	// Manages are the stages whose APIs its controllers call before they let an object go. A removal takes them later.
 	Manages []string
 	// Remains tells what of its data down --delete-data cannot reach, and how to remove that.

@@ -7,9 +7,9 @@ import (
 	"net/netip"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/cluster"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/kube"
 )
 
 // Env is what one step can see.
@@ -20,7 +20,7 @@ type Env struct {
 	Facts   Facts
 	Outside Outside
 	// Cluster is nil offline and in stages that run on nodes. Builders may read it, never write.
-	Cluster *cluster.Client
+	Cluster *kube.Client
 
 	// Output returns what an action of this stage, or of one it needs, published. Until that action
 	// has run it returns the text "(known after STAGE)", and the step is built again later.
