@@ -36,7 +36,7 @@ func (c *catalogue) interfaceGuard(workload string) []config.Patch {
 		nested(config.Values{"name": "NODE_ADDRESS", "valueFrom.fieldRef.fieldPath": "status.hostIP"}))
 	// Text, lists and maps always encode.
 	patch, _ := json.Marshal([]config.Values{{"op": "add", "path": "/spec/template/spec/initContainers/0", "value": guard}})
-	return []config.Patch{{Target: workloadTarget(workload), Patch: string(patch)}}
+	return workloadPatches(workload, string(patch))
 }
 
 // scriptContainer runs a shell script in Neutron's image, which every network node holds, with its network tools.

@@ -34,22 +34,25 @@ func (c *catalogue) startupProbes(s service) []config.Patch {
 	}
 	var patches []config.Patch
 	for _, slow := range s.slowProbes {
-		patches = append(patches, slow.patch(startupPatch))
+		patches = append(patches, slow.patches(startupPatch)...)
 	}
 	for _, asked := range s.rpcProbes {
-		patches = append(patches, asked.patch(impatientPatch))
+		patches = append(patches, asked.patches(impatientPatch)...)
 	}
 	return patches
 }
 
-// patch fills the container's path into a JSON patch.
-func (c container) patch(format string) config.Patch {
+// patches fills the container's path into a JSON patch.
+func (c container) patches(format string) []config.Patch {
 	path := fmt.Sprintf("/spec/template/spec/containers/%d", c.index)
-	return config.Patch{Target: workloadTarget(c.workload), Patch: fmt.Sprintf(format, path)}
+	return workloadPatches(c.workload, fmt.Sprintf(format, path))
 }
 
-// workloadTarget selects a workload of an OpenStack-Helm chart. A DaemonSet comes in several,
-// with a suffix for each group of nodes that has settings of its own. nova-compute-ironic is not one of them.
-func workloadTarget(name string) *config.PatchTarget {
-	return &config.PatchTarget{Group: "apps", Name: name + "(-.*)?", LabelSelector: "release_group,component!=compute-ironic"}
+// workloadPatches aims a patch at a workload of an OpenStack-Helm chart, whatever its kind. Only a DaemonSet's name
+// takes a suffix: there is one for each group of nodes that has settings of its own.
+func workloadPatches(name, patch string) []config.Patch {
+	return []config.Patch{
+		{Target: &config.PatchTarget{Kind: "Deployment|StatefulSet", Name: name}, Patch: patch},
+		{Target: &config.PatchTarget{Kind: "DaemonSet", Name: name + "(-.*)?"}, Patch: patch},
+	}
 }
