@@ -53,22 +53,22 @@ func (c *catalogue) neutronValues(env *spec.Env) (config.Values, error) {
 		values["conf.neutron.DEFAULT.l3_ha"] = false
 		values["conf.neutron.DEFAULT.dhcp_agents_per_network"] = int64(1)
 	}
-	if c.cfg.Network.Backend == config.OVN {
-		return c.neutronOVNValues(values, env)
-	}
-	resolver, err := c.guestResolver(env)
-	values["conf.dhcp_agent.DEFAULT.dnsmasq_dns_servers"] = resolver
-	return config.Merge(nested(values), nested(c.externalBridgeValues())), err
-}
-
-func (c *catalogue) neutronOVNValues(values config.Values, env *spec.Env) (config.Values, error) {
-	values["conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret"] = metadataSecret(env)
-	if c.enabled("neutron-coredns") { // else guests are handed the cluster's own resolver, which the gateway blocks
+	ovn := c.cfg.Network.Backend == config.OVN
+	// Without a resolver OVN hands guests the cluster's own, which the gateway blocks.
+	if !ovn || c.enabled("neutron-coredns") {
 		resolver, err := c.guestResolver(env)
 		if err != nil {
 			return nil, err
 		}
-		values["conf.neutron.ovn.dns_servers"] = resolver
+		setting := "conf.dhcp_agent.DEFAULT.dnsmasq_dns_servers"
+		if ovn {
+			setting = "conf.neutron.ovn.dns_servers"
+		}
+		values[setting] = resolver
 	}
-	return staticValues("neutron-ovn", nested(values))
+	if ovn {
+		values["conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret"] = metadataSecret(env)
+		return staticValues("neutron-ovn", nested(values))
+	}
+	return config.Merge(nested(values), nested(c.externalBridgeValues())), nil
 }
