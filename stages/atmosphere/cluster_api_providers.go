@@ -54,7 +54,9 @@ func (c *catalogue) clusterAPIObjects(ctx context.Context, env *spec.Env) ([]*un
 			return nil, err
 		}
 		for _, component := range components {
-			c.adjustComponent(provider, component)
+			if component.GetKind() == "Deployment" {
+				c.adjustManager(provider, component)
+			}
 		}
 		entry := object(clusterctlGroup+"/v1alpha3", "Provider", provider.namespace, provider.label,
 			config.Values{"providerName": provider.name, "type": provider.kind, "version": provider.version})
@@ -84,23 +86,12 @@ func (p clusterAPIProvider) components(ctx context.Context, env *spec.Env) ([]*u
 	return components, nil
 }
 
-func (c *catalogue) adjustComponent(provider clusterAPIProvider, component *unstructured.Unstructured) {
-	switch component.GetKind() {
-	case "Deployment":
-		mapAt(podTemplateOf(component), "spec")["nodeSelector"] = onControllers()
-		for _, container := range containersOf(component) {
-			c.setImage(container, provider.imageKey)
-			if provider.name == "openstack" {
-				addEnv(container, envVar("CLUSTER_API_OPENSTACK_INSTANCE_CREATE_TIMEOUT", "10"))
-			}
+func (c *catalogue) adjustManager(provider clusterAPIProvider, deployment *unstructured.Unstructured) {
+	mapAt(podTemplateOf(deployment), "spec")["nodeSelector"] = onControllers()
+	for _, container := range containersOf(deployment) {
+		c.setImage(container, provider.imageKey)
+		if provider.name == "openstack" {
+			addEnv(container, envVar("CLUSTER_API_OPENSTACK_INSTANCE_CREATE_TIMEOUT", "10"))
 		}
-	// Controllers fill the fields below: applying the files' placeholders again would empty them.
-	case "ClusterRole":
-		if component.Object["aggregationRule"] != nil {
-			delete(component.Object, "rules")
-		}
-	case "CustomResourceDefinition":
-		delete(component.Object, "status")
-		unstructured.RemoveNestedField(component.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
 	}
 }
