@@ -1,8 +1,7 @@
 package atmosphere
 
 import (
-	"encoding/base64"
-	"fmt"
+	"encoding/json"
 	"time"
 
 	"github.com/stackctl/stackctl/config"
@@ -19,22 +18,16 @@ func (c *catalogue) ovn() service {
 			values := c.externalBridgeValues()
 			values["volume.ovn_ovsdb_nb.class_name"] = c.cfg.Storage.Claims.Class
 			values["volume.ovn_ovsdb_sb.class_name"] = c.cfg.Storage.Claims.Class
-			return nested(values), nil
+			return config.Merge(nested(values), c.bareBridge()), nil
 		},
 		slowProbes: []container{{"ovn-ovsdb-nb", 0}, {"ovn-ovsdb-sb", 0}, {"ovn-northd", 0}, {"ovn-controller", 0}},
-		patches:    append(c.interfaceGuard("ovn-controller"), c.bareBridge()...),
+		patches:    c.interfaceGuard("ovn-controller"),
 	}
 }
 
-// bareBridge has OVN's controller create the external bridge when no interface is attached to it.
-// The chart wants a null for that, which values cannot carry.
-func (c *catalogue) bareBridge() []config.Patch {
-	if c.cfg.Network.ExternalInterface != "" || c.overridden("ovn", "conf.auto_bridge_add") {
-		return nil
-	}
-	bridges := base64.StdEncoding.EncodeToString(fmt.Appendf(nil, `{%q:null}`, externalBridge))
-	return []config.Patch{{
-		Target: &config.PatchTarget{Kind: "Secret", Name: "ovn-controller-default-etc"},
-		Patch:  fmt.Sprintf(`[{"op": "add", "path": "/data/auto_bridge_add", "value": %q}]`, bridges),
-	}}
+// bareBridge has OVN's controllers create the external bridge when no interface is attached to it. Each group of
+// nodes inherits the value. The chart wants a null, which is given as JSON because a nil would delete the key.
+func (c *catalogue) bareBridge() config.Values {
+	bare := c.cfg.Network.ExternalInterface == "" && !c.overridden("ovn", "conf.auto_bridge_add")
+	return valuesIf(bare, valueAt("conf.auto_bridge_add."+externalBridge, json.RawMessage("null")))
 }
