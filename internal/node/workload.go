@@ -3,12 +3,13 @@ package node
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/stackctl/stackctl/internal/images"
 )
 
 // Workload is what the stages after kubernetes put on the nodes.
@@ -23,6 +24,12 @@ type Workload struct {
 
 // Add counts in one rendered object. A DaemonSet counts once.
 func (w *Workload) Add(object *unstructured.Unstructured) error {
+	for _, image := range images.Find(object.Object) {
+		w.Images = appendNew(w.Images, image)
+		if object.GetKind() == "DaemonSet" {
+			w.DaemonImages = appendNew(w.DaemonImages, image)
+		}
+	}
 	replicas, found, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
 	if !found {
 		replicas = 1
@@ -40,12 +47,6 @@ func (w *Workload) Add(object *unstructured.Unstructured) error {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod); err != nil {
 		return fmt.Errorf("read the pods of %s %s: %w", object.GetKind(), object.GetName(), err)
 	}
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		w.Images = appendNew(w.Images, container.Image)
-		if object.GetKind() == "DaemonSet" {
-			w.DaemonImages = appendNew(w.DaemonImages, container.Image)
-		}
-	}
 	milliCPU, memory := w.MilliCPU, w.Memory
 	for _, container := range pod.Containers {
 		w.request(container.Resources, replicas)
@@ -58,21 +59,22 @@ func (w *Workload) Add(object *unstructured.Unstructured) error {
 	return nil
 }
 
-// addCustom finds what an operator will run. By custom, its resource has "image" and "resources" side by side.
+// addCustom counts what an operator will run. By custom, its resource has "image" and "resources" side by side.
 func (w *Workload) addCustom(spec any, replicas int64) {
 	fields, _ := spec.(map[string]any)
-	if image, ok := fields["image"].(string); ok && fields["enabled"] != false {
+	_, runs := fields["image"].(string)
+	if runs && fields["enabled"] != false {
 		if size, ok := fields["size"].(int64); ok {
 			replicas = size
 		}
-		w.Images, w.Pods = appendNew(w.Images, image), w.Pods+replicas
+		w.Pods += replicas
 		var resources corev1.ResourceRequirements
 		if asked, ok := fields["resources"].(map[string]any); ok && runtime.DefaultUnstructuredConverter.FromUnstructured(asked, &resources) == nil {
 			w.request(resources, replicas)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		w.addCustom(fields[key], replicas)
+	for _, inner := range fields {
+		w.addCustom(inner, replicas)
 	}
 }
 
@@ -82,7 +84,7 @@ func (w *Workload) request(resources corev1.ResourceRequirements, replicas int64
 }
 
 func appendNew(list []string, item string) []string {
-	if item == "" || slices.Contains(list, item) {
+	if slices.Contains(list, item) {
 		return list
 	}
 	return append(list, item)

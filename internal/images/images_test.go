@@ -1,4 +1,4 @@
-package contents
+package images
 
 import (
 	"strings"
@@ -19,14 +19,17 @@ func TestImagesAreFoundWhereverAnOperatorIsToldThem(t *testing.T) {
 		`data: {pod.yaml: "spec:\n  image: \"r.test/a:1\"\n  port: 80"}`: "r.test/a:1",
 
 		"data: {image_api: 'https://image.test:443/v2', image_format: raw, host: 'a.test:80'}": "",
+		"{kind: CustomResourceDefinition, spec: {default: {image: a}}}":                        "",
 		"metadata: {annotations: {image: a}}":                                                  "",
 		"data: {ROOK_CSI_CEPH_IMAGE: 'r.test/a:1'}":                                            "",
 	} {
-		var value any
-		if err := yaml.Unmarshal([]byte(object), &value); err != nil {
+		var value map[string]any
+		err := yaml.Unmarshal([]byte(object), &value)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(findImages(nil, "", value), " "); got != want {
+		got := strings.Join(Find(value), " ")
+		if got != want {
 			t.Errorf("%s: found %q, want %q", object, got, want)
 		}
 	}
