@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/stack/spec"
 )
 
@@ -107,12 +106,4 @@ func (list findings) judge(ignored []string) (notices []string, err error) {
 		err = errors.New("preflight failed, and nothing was changed:\n  - " + strings.Join(problems, "\n  - "))
 	}
 	return notices, err
-}
-
-// installs says whether the config leaves a built-in stage on, as far as the config alone tells.
-func installs(cfg *config.Stack, stage string) bool {
-	if enabled := cfg.Stages[stage].Enabled; enabled != nil {
-		return *enabled
-	}
-	return cfg.Profile != config.ProfileNone
 }

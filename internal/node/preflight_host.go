@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
 const systemdMarker = "/run/systemd/system"
@@ -95,8 +96,9 @@ func (list *findings) checkSystem(m *machine) {
 }
 
 func (list *findings) checkHypervisor(m *machine) {
+	runsGuests := m.Has(config.RoleCompute) && atmosphere.Enabled(m.cfg, "nova")
 	switch chosen := m.cfg.Host.Hypervisor; {
-	case m.kvm || chosen == config.HypervisorQEMU || !m.Has(config.RoleCompute) || !installs(m.cfg, "nova"):
+	case m.kvm || chosen == config.HypervisorQEMU || !runsGuests:
 	case chosen == "" && m.cfg.Profile != config.ProfileHA:
 		list.add(advice, "it has no KVM, so instances will run under qemu's emulation, which is slow")
 	default:
@@ -131,7 +133,7 @@ func (list *findings) checkOccupants(m *machine) {
 	ports := []string{"10249", "10250", "10256"}
 	if m.Has(config.RoleController) {
 		ports = append(ports, "2379", "2380", "6443", "10257", "10259")
-		if installs(m.cfg, "ingress-nginx") {
+		if atmosphere.Enabled(m.cfg, "ingress-nginx") {
 			ports = append(ports, "80", "443")
 		}
 	}

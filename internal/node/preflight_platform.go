@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
 // checkProcessor finds a CPU on which the stack's images would not run.
@@ -29,7 +30,7 @@ func (list *findings) checkProcessor(m *machine) {
 // checkModules finds a kernel that was built or packaged without what the stack loads.
 func (list *findings) checkModules(m *machine) {
 	wanted := loadedModules(m.cfg)
-	if installs(m.cfg, "openvswitch") {
+	if atmosphere.Enabled(m.cfg, "openvswitch") {
 		wanted = append(wanted, switchModules()...)
 	}
 	lacking := slices.DeleteFunc(wanted, func(name string) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
 const gib = 1 << 30
@@ -97,8 +98,8 @@ func addressRanges(cfg *config.Stack) []addressRange {
 	}
 	add("kubernetes.podCIDR", cfg.Kubernetes.PodCIDR, true)
 	add("kubernetes.serviceCIDR", cfg.Kubernetes.ServiceCIDR, true)
-	add("network.gateway", cfg.Network.Gateway, installs(cfg, "neutron"))
-	add("cloud.octavia.managementCIDR", cfg.Cloud.Octavia.ManagementCIDR, installs(cfg, "octavia"))
+	add("network.gateway", cfg.Network.Gateway, atmosphere.Enabled(cfg, "neutron"))
+	add("cloud.octavia.managementCIDR", cfg.Cloud.Octavia.ManagementCIDR, atmosphere.Enabled(cfg, "octavia"))
 	return ranges
 }
 

@@ -170,6 +170,13 @@ func TestOctaviasRangeIsTheConfigs(t *testing.T) {
 	expectMentions(t, verdict(bareFleet(moved, "== routes\n172.30.1.7 dev tun0\n")), "cloud.octavia.managementCIDR (172.30.0.0/22) overlaps")
 }
 
+func TestOctaviasRangeIsFreeWhereItIsOffForLackOfStorage(t *testing.T) {
+	got := verdict(bareFleet(oneNode+"storage: {none: true}", "== routes\n172.24.1.7 dev tun0\n"))
+	if got != clean {
+		t.Error(got)
+	}
+}
+
 func TestTheProposalPassesItsOwnPreflightWhateverTheRoutes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := bareSurvey("")

@@ -8,6 +8,9 @@ import (
 	"github.com/stackctl/stackctl/config"
 )
 
+// Enabled says whether the config leaves a stage of the catalogue on.
+func Enabled(cfg *config.Stack, name string) bool { return (&catalogue{cfg: cfg}).enabled(name) }
+
 // enabled says whether a stage is part of this stack.
 func (c *catalogue) enabled(name string) bool {
 	if c.ruledOut(name) != "" {
