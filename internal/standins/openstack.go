@@ -2,6 +2,7 @@ package standins
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -53,9 +54,22 @@ func ownService(endpoint, service string) string {
 	return fmt.Sprintf("{{ if eq %s `%s` }}%[2]s{{ end }}", valueOr("endpoints."+endpoint+".hosts.default", "``"), service)
 }
 
+// toldCalls are each a Service if the values list its endpoint among the workload's dependencies, and else nothing.
+func (s standIn) toldCalls(w workload) (calls []string) {
+	listed := valueOr("dependencies.static."+s.component(w)+".services", "list")
+	for _, endpoint := range slices.Sorted(maps.Keys(w.CallsIfTold)) {
+		calls = append(calls, fmt.Sprintf("{{ range %s }}{{ if eq .service `%s` }}%s{{ end }}{{ end }}",
+			listed, endpoint, w.CallsIfTold[endpoint]))
+	}
+	return calls
+}
+
 // entrypoint is the init container that holds a pod back, as kubernetes-entrypoint does.
-func entrypoint(w workload) fields {
-	variables := map[string]string{"DEPENDENCY_JOBS": strings.Join(w.Jobs, ","), "DEPENDENCY_SERVICE": strings.Join(w.Calls, ",")}
+func (s standIn) entrypoint(w workload) fields {
+	variables := map[string]string{
+		"DEPENDENCY_JOBS":    strings.Join(w.Jobs, ","),
+		"DEPENDENCY_SERVICE": strings.Join(slices.Concat(w.Calls, s.toldCalls(w)), ","),
+	}
 	if application, component, ok := strings.Cut(w.Beside, "/"); ok {
 		variables["DEPENDENCY_POD_JSON"] = fmt.Sprintf(`[{"requireSameNode": true, "labels": {"application": %q, "component": %q}}]`, application, component)
 	}

@@ -1,4 +1,5 @@
-# Stand-ins for the OpenStack-Helm charts: every Service, but only the workloads that something else waits for.
+# Stand-ins for the OpenStack-Helm charts: every Service, but only the workloads that something else waits for,
+# or that the catalogue has to correct.
 - name: memcached
   version: 0.1.12
   openstack: true
@@ -14,6 +15,7 @@
     - {name: keystone-credential-setup, kind: Job, hook: &after "post-install,post-upgrade"}
     - {name: keystone-fernet-setup, kind: Job, hook: *after}
     - name: keystone-api
+      probes: rare
       replicas: api
       services: {keystone-api: [5000]}
       jobs: [keystone-credential-setup, keystone-fernet-setup]
@@ -42,14 +44,14 @@
   version: 0.4.15
   catalogue: ["glance image glance-api:9292"]
   workloads:
-    - {name: glance-api, replicas: api, calls: *keystone, services: {glance-api: [9292]}}
+    - {name: glance-api, probes: strict, replicas: api, calls: *keystone, services: {glance-api: [9292]}}
 
 - <<: *api
   name: cinder
   version: 0.3.23
   catalogue: ["cinderv3 volumev3 cinder-api:8776/v3"]
   workloads:
-    - {name: cinder-api, replicas: api, calls: *keystone, services: {cinder-api: [8776]}}
+    - {name: cinder-api, probes: strict, replicas: api, calls: *keystone, services: {cinder-api: [8776]}}
 
 - <<: *api
   name: staffeln
@@ -65,7 +67,7 @@
   broker: false
   catalogue: ["placement placement placement-api:8778/"]
   workloads:
-    - {name: placement-api, image: placement, replicas: api, services: {placement-api: [8778]}}
+    - {name: placement-api, probes: strict, image: placement, replicas: api, services: {placement-api: [8778]}}
 
 - name: openvswitch
   version: 1.2.0
@@ -77,16 +79,17 @@
   version: 1.1.0
   openstack: true
   workloads:
-    - {name: ovn-ovsdb-nb, kind: StatefulSet, services: {ovn-ovsdb-nb: [6641, 6643]}}
-    - {name: ovn-ovsdb-sb, kind: StatefulSet, services: {ovn-ovsdb-sb: [6642, 6644]}}
+    - {name: ovn-ovsdb-nb, kind: StatefulSet, probes: rare, services: {ovn-ovsdb-nb: [6641, 6643]}}
+    - {name: ovn-ovsdb-sb, kind: StatefulSet, probes: rare, services: {ovn-ovsdb-sb: [6642, 6644]}}
     - name: ovn-controller-default
       kind: DaemonSet
       component: ovn-controller
+      probes: rare
       on: openvswitch
       hostNetwork: true
       calls: [ovn-ovsdb-sb]
       beside: openvswitch/server
-      secrets: [neutron-etc]
+      secrets: [neutron-etc, ovn-controller-default-etc]
 
 - name: libvirt
   version: 1.1.0
@@ -99,6 +102,7 @@
       component: libvirt
       image: libvirt
       containers: 3
+      probes: rare
       on: openstack-compute-node
       hostNetwork: true
       beside: neutron/neutron-ovs-agent
@@ -109,15 +113,32 @@
   version: 0.3.46
   catalogue: ["nova compute nova-api:8774/v2.1"]
   workloads:
-    - {name: nova-api-osapi, image: nova_api, replicas: osapi, calls: *keystone, services: {nova-api: [8774]}}
-    - {name: nova-api-metadata, image: nova_api, calls: *keystone, services: {nova-metadata: [8775], nova-novncproxy: [6080]}}
+    - name: nova-api-osapi
+      image: nova_api
+      replicas: osapi
+      probes: strict
+      calls: *keystone
+      services: {nova-api: [8774]}
+    - name: nova-api-metadata
+      image: nova_api
+      probes: strict
+      calls: *keystone
+      services: {nova-metadata: [8775], nova-novncproxy: [6080]}
+    - {name: nova-conductor, probes: broker, calls: [nova-api], callsIfTold: {placement: placement-api}}
+    - {name: nova-scheduler, probes: broker, calls: [nova-api], callsIfTold: {placement: placement-api}}
     - name: nova-compute-default
       kind: DaemonSet
       on: openstack-compute-node
       hostNetwork: true
+      probes: broker
       startupProbe: true
       calls: [glance-api, neutron-server, nova-api]
       beside: libvirt/libvirt
+    # Its name starts like a DaemonSet's, and it has no probe to patch.
+    - name: nova-compute-ironic
+      kind: StatefulSet
+      when: dig "manifests" "statefulset_compute_ironic" false .Values.AsMap
+      probes: none
     # Not a hook, so a changed image meets an immutable Job.
     - {name: nova-bootstrap, kind: Job, image: bootstrap, calls: [keystone-api, nova-api]}
 
@@ -126,7 +147,7 @@
   version: 0.3.47
   catalogue: ["neutron network neutron-server:9696/"]
   workloads:
-    - {name: neutron-server, replicas: server, calls: *keystone, services: {neutron-server: [9696, 9697]}}
+    - {name: neutron-server, probes: strict, replicas: server, calls: *keystone, services: {neutron-server: [9696, 9697]}}
     - name: neutron-ovs-agent-default
       when: *ovs
       kind: DaemonSet
@@ -140,6 +161,7 @@
       when: *ovs
       kind: DaemonSet
       image: neutron_dhcp
+      probes: broker
       hostNetwork: true
       calls: [neutron-server, nova-api]
       beside: neutron/neutron-ovs-agent
@@ -147,6 +169,7 @@
       when: *ovn
       kind: DaemonSet
       image: neutron_ovn_metadata
+      probes: rare
       on: openstack-compute-node
       hostNetwork: true
       calls: [neutron-server, nova-metadata]
@@ -157,7 +180,7 @@
   version: 0.3.7
   catalogue: ["heat orchestration heat-api:8004/v1"]
   workloads:
-    - {name: heat-api, replicas: api, calls: *keystone, services: {heat-api: [8004], heat-cfn: [8000]}}
+    - {name: heat-api, probes: strict, replicas: api, calls: *keystone, services: {heat-api: [8004], heat-cfn: [8000]}}
 
 - <<: *api
   name: octavia
@@ -183,6 +206,12 @@
   catalogue: ["manilav2 sharev2 manila-api:8786/v2"]
   workloads:
     - {name: manila-api, replicas: api, calls: *keystone, services: {manila-api: [8786]}}
+    - name: manila-bootstrap
+      kind: Job
+      hook: *after
+      image: bootstrap
+      calls: *keystone
+      callsIfTold: {sharev2: manila-api}
 
 - <<: *api
   name: horizon
@@ -198,6 +227,7 @@
   catalogue: ["designate dns designate-api:9001/"]
   workloads:
     - {name: designate-api, replicas: api, services: {designate-api: [9001], minidns: [5354]}}
+    - {name: designate-worker}
 
 - <<: *api
   name: ironic

@@ -56,6 +56,8 @@ type workload struct {
 	Args        []string
 	Env         map[string]string
 	Containers  int
+	// Probes names the chart's habit, a key of probeHabits. In a pod with sidecars it is theirs alone.
+	Probes string
 	// StartupProbe says that the chart itself gives it one.
 	StartupProbe bool `yaml:"startupProbe"`
 	// Secrets are mounted.
@@ -66,6 +68,8 @@ type workload struct {
 	Component   string
 	Jobs, Calls []string
 	Beside      string
+	// CallsIfTold are Services, by endpoint, that it waits for only if the values list them under dependencies.
+	CallsIfTold map[string]string `yaml:"callsIfTold"`
 }
 
 type webhook struct {

@@ -18,7 +18,7 @@ const placeholderImage = "stand-in.invalid/nothing"
 // workloadDocuments are a workload and its Services.
 func (s standIn) workloadDocuments(w workload) []document {
 	kind := cmp.Or(w.Kind, "Deployment")
-	labels := fields{"application": s.Name, "component": cmp.Or(w.Component, strings.TrimPrefix(w.Name, s.Name+"-")), "release_group": s.Name}
+	labels := fields{"application": s.Name, "component": s.component(w), "release_group": s.Name}
 	pod := s.pod(w)
 	template := fields{"metadata": fields{"labels": labels}, "spec": pod}
 	spec := fields{"template": template}
@@ -58,6 +58,10 @@ func (s standIn) workloadDocuments(w workload) []document {
 	return documents
 }
 
+func (s standIn) component(w workload) string {
+	return cmp.Or(w.Component, strings.TrimPrefix(w.Name, s.Name+"-"))
+}
+
 // settingsDigest restarts a chart's pods when its settings change.
 func (s standIn) settingsDigest() fields {
 	if !s.OpenStack {
@@ -79,10 +83,12 @@ func (s standIn) pod(w workload) fields {
 			container["name"] = w.Name + strings.Repeat("-sidecar", i)
 		}
 		if s.OpenStack && w.Kind != "Job" {
-			container["readinessProbe"] = fields{"exec": fields{"command": []string{"true"}}}
+			maps.Copy(container, probeHabits()[w.probesOf(i)])
 		}
 		if w.StartupProbe {
-			container["startupProbe"] = container["readinessProbe"]
+			probe := maps.Clone(container["readinessProbe"].(fields))
+			probe["periodSeconds"] = 10
+			container["startupProbe"] = probe
 		}
 		containers = append(containers, withoutEmpty(container))
 	}
@@ -93,7 +99,7 @@ func (s standIn) pod(w workload) fields {
 		pod["nodeSelector"] = fields{cmp.Or(w.On, spec.ControllerLabel): "enabled"}
 	}
 	if s.OpenStack {
-		pod["initContainers"] = []fields{entrypoint(w)}
+		pod["initContainers"] = []fields{s.entrypoint(w)}
 	}
 	return pod
 }

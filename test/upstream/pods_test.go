@@ -3,41 +3,20 @@
 package upstream
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/test/rendered"
 )
 
-// podOf returns a workload's or a Job's pod, which is empty for any other object.
-func podOf(t *testing.T, object *unstructured.Unstructured) (pod corev1.PodSpec) {
-	t.Helper()
-	found, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template", "spec")
-	if fields, ok := found.(config.Values); ok {
-		check(t, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod))
-	}
-	return pod
-}
-
-// awaited lists the Jobs and Services that a pod's init container waits for.
-func awaited(pod corev1.PodSpec) (names []string) {
-	for _, container := range pod.InitContainers {
-		for _, variable := range container.Env {
-			if variable.Name == "DEPENDENCY_JOBS" || variable.Name == "DEPENDENCY_SERVICE" {
-				names = append(names, strings.Fields(strings.NewReplacer("openstack:", "", ",", " ").Replace(variable.Value))...)
-			}
-		}
-	}
-	return names
-}
+var podOf = rendered.Pod
 
 func TestEveryJobWaitsForWhatItNeedsByItself(t *testing.T) {
 	const database, identity = "percona-xtradb-haproxy", "keystone-api"
@@ -60,7 +39,7 @@ func TestEveryJobWaitsForWhatItNeedsByItself(t *testing.T) {
 			if job.GetKind() != "Job" {
 				continue
 			}
-			name, waits := job.GetName(), awaited(podOf(t, job))
+			name, waits := job.GetName(), rendered.Awaited(podOf(t, job))
 			migrations = slices.DeleteFunc(migrations, func(migration string) bool { return migration == name })
 			wanted, known := needs[strings.TrimPrefix(name, stage.Name+"-")]
 			if !known {
@@ -89,7 +68,7 @@ func TestWhatPodsWaitForComesFromAStageThatTheirsDependsOn(t *testing.T) {
 				if slices.Contains([]string{"Job", "Service", "RabbitmqCluster"}, object.GetKind()) {
 					makers[object.GetName()] = stage.Name
 				}
-				waits[stage.Name] = append(waits[stage.Name], awaited(podOf(t, object))...)
+				waits[stage.Name] = append(waits[stage.Name], rendered.Awaited(podOf(t, object))...)
 			}
 		}
 		for stage, names := range waits {
@@ -103,69 +82,17 @@ func TestWhatPodsWaitForComesFromAStageThatTheirsDependsOn(t *testing.T) {
 	})
 }
 
-func TestEverySlowReadinessProbeHasAQuickStartupProbe(t *testing.T) {
+func TestEveryContainerHasTimeToStartAndIsReadySoonAfter(t *testing.T) {
 	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
-		for _, object := range s.objects(t, stage) {
-			for _, container := range podOf(t, object).Containers {
-				ready, startup := container.ReadinessProbe, container.StartupProbe
-				if ready != nil && ready.PeriodSeconds >= 60 && (startup == nil || startup.PeriodSeconds > 10 || ready.InitialDelaySeconds > 0) {
-					t.Errorf("%s of %s has the probes %v and %v", container.Name, keyOf(object), startup, ready)
-				}
-				if ready != nil && startup != nil && ready.Exec != nil && ready.PeriodSeconds < 60 {
-					t.Errorf("%s of %s is probed every %d s while it runs", container.Name, keyOf(object), ready.PeriodSeconds)
-				}
-			}
-		}
+		rendered.CheckProbes(t, s.objects(t, stage))
 	})
 }
 
-func TestNoAPIIsKilledInASlowStart(t *testing.T) {
-	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
-		for _, object := range s.objects(t, stage) {
-			if object.GetName() == "magnum-registry" {
-				continue // not Python: it starts at once
-			}
-			for _, container := range podOf(t, object).Containers {
-				alive := container.LivenessProbe
-				if alive == nil || alive.Exec != nil || container.StartupProbe != nil {
-					continue
-				}
-				if patience := alive.InitialDelaySeconds + cmp.Or(alive.PeriodSeconds, 10)*cmp.Or(alive.FailureThreshold, 3); patience < 300 {
-					t.Errorf("%s of %s has %d s to start", container.Name, keyOf(object), patience)
-				}
-			}
-		}
+func TestTheCataloguesCorrectionsReachTheCharts(t *testing.T) {
+	rendered.TestCorrections(t, func(t *testing.T, stage, settings string) []*unstructured.Unstructured {
+		s := loadStack(t, "aio-ovs-rook", settings)
+		return s.objects(t, s.Stage(stage))
 	})
-}
-
-func TestNoStartupProbeWaitsAMinuteForTheBroker(t *testing.T) {
-	eachService(t, func(t *testing.T, s stack, stage spec.Stage, _ config.Values) {
-		for _, object := range s.objects(t, stage) {
-			for _, container := range podOf(t, object).Containers {
-				if container.StartupProbe == nil || container.StartupProbe.Exec == nil {
-					continue
-				}
-				command := container.StartupProbe.Exec.Command
-				asks := slices.Contains(command, "--service-queue-name") || slices.Contains(command, "--agent-queue-name")
-				if asks && !slices.Contains(command, "RPC_PROBE_TIMEOUT=10") {
-					t.Errorf("%s of %s starts with the probe %v", container.Name, keyOf(object), command)
-				}
-			}
-		}
-	})
-}
-
-func TestNovasConductorAndSchedulerWaitForPlacement(t *testing.T) {
-	s := loadStack(t, "aio-ovs-rook", "stages: {nova: {values: {manifests: {statefulset_compute_ironic: true}}}}") // it has no probe to patch
-	var waiting []string
-	for _, object := range s.objects(t, s.Stage("nova")) {
-		if slices.Contains(awaited(podOf(t, object)), "placement-api") {
-			waiting = append(waiting, object.GetName())
-		}
-	}
-	if slices.Sort(waiting); !slices.Equal(waiting, []string{"nova-conductor", "nova-scheduler"}) {
-		t.Errorf("%v wait for Placement", waiting)
-	}
 }
 
 func TestTheInterfaceGuardRunsFirstInThePodThatAttaches(t *testing.T) {
