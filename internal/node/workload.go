@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,7 +25,7 @@ type Workload struct {
 
 // Add counts in one rendered object. A DaemonSet counts once.
 func (w *Workload) Add(object *unstructured.Unstructured) error {
-	for _, image := range images.Find(object.Object) {
+	for _, image := range slices.DeleteFunc(images.Find(object.Object), seldomRun) {
 		w.Images = appendNew(w.Images, image)
 		if object.GetKind() == "DaemonSet" {
 			w.DaemonImages = appendNew(w.DaemonImages, image)
@@ -57,6 +58,12 @@ func (w *Workload) Add(object *unstructured.Unstructured) error {
 	}
 	w.Pods += replicas
 	return nil
+}
+
+// seldomRun is true of the images that operators keep ready for features that most clouds never use.
+func seldomRun(image string) bool {
+	names := []string{"/ratelimit:", "/default-user-credential-updater:", "/cert-manager-acmesolver:"}
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(image, name) })
 }
 
 // addCustom counts what an operator will run. By custom, its resource has "image" and "resources" side by side.
