@@ -19,7 +19,8 @@ func TestAWorkloadCountsWhatKeepsRunningAndListsImagesInOrder(t *testing.T) {
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {helperImage: 'helper:1', image: 'a.test/ratelimit:1'}}
 ---
-{apiVersion: example.test/v1, kind: Database, metadata: {name: a}, spec: {pxc: {image: db, size: 3, resources: {requests: {memory: 1Gi}}}, pmm: {image: db, enabled: false}}}
+{apiVersion: example.test/v1, kind: Database, metadata: {name: a},
+ spec: {pxc: {image: db, size: 3, resources: {requests: {memory: 1Gi}}}, pmm: {image: db, enabled: false}}}
 `))) {
 		must(0, got.Add(object))
 	}

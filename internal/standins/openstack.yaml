@@ -147,7 +147,11 @@
   version: 0.3.47
   catalogue: ["neutron network neutron-server:9696/"]
   workloads:
-    - {name: neutron-server, probes: strict, replicas: server, calls: *keystone, services: {neutron-server: [9696, 9697]}}
+    - name: neutron-server
+      replicas: server
+      probes: strict
+      calls: *keystone
+      services: {neutron-server: [9696, 9697]}
     - name: neutron-ovs-agent-default
       when: *ovs
       kind: DaemonSet
