@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackctl/stackctl/internal/diagnose"
-	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/ui"
 	"github.com/stackctl/stackctl/kube"
 )
@@ -60,7 +60,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 
 // diagnoseRun follows a failed run. One that never got to a cluster leaves only its own events.
 func (a *app) diagnoseRun(ctx context.Context, file string) error {
-	evidence := diagnose.New(&secrets.Redactor{})
+	evidence := diagnose.New(&redact.Redactor{})
 	if a.progress.started && a.engine.Env().Cluster != nil {
 		evidence = diagnose.New(a.engine.Redactor)
 		a.gather(ctx, evidence)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/manifests"
@@ -61,8 +60,7 @@ func (a *app) manifestText(stage string, rendered []deploy.Rendered) (string, er
 			if a.output == outputJSON {
 				encode, frame = manifests.Object.MarshalJSON, "%s"
 			}
-			fields, _ := a.engine.Redactor.RedactValue(manifests.Masked(object).Object).(map[string]any)
-			encoded, err := encode(&unstructured.Unstructured{Object: fields})
+			encoded, err := encode(a.engine.Redactor.Object(object))
 			if err != nil {
 				return "", err
 			}

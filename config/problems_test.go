@@ -134,7 +134,6 @@ func FuzzParse(f *testing.F) {
 			if storage := stack.Storage; storage.None == (storage.Ceph != nil || storage.ExistingCeph != nil) {
 				t.Errorf("not exactly one storage choice: %+v", storage)
 			}
-			stack.SecretValues()
 		} else if problem, ok := errors.AsType[config.Problem](err); !ok || problem.Line < 1 {
 			t.Errorf("an error without a line: %v", err)
 		}

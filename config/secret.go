@@ -2,11 +2,7 @@ package config
 
 import (
 	"os"
-	"reflect"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -58,51 +54,4 @@ func fileText(data []byte) string {
 		return line
 	}
 	return text
-}
-
-// SecretValues returns all text that output must not show: each Secret, and
-// each chart value whose key names a password, token or the like.
-func (s *Stack) SecretValues() []string {
-	secrets := collectSecrets(nil, reflect.ValueOf(s), "")
-	slices.Sort(secrets)
-	return slices.Compact(secrets)
-}
-
-func collectSecrets(found []string, value reflect.Value, key string) []string {
-	// Masking a short word or a chart's "password: password" would only garble the output.
-	const shortest = 6
-	switch value.Kind() {
-	case reflect.String:
-		text := value.String()
-		if text != "" && value.Type() == reflect.TypeFor[Secret]() || len(text) >= shortest && text != key && SensitiveName(key) {
-			found = append(found, text)
-		}
-	case reflect.Pointer, reflect.Interface:
-		found = collectSecrets(found, value.Elem(), key)
-	case reflect.Struct:
-		for i := range value.NumField() {
-			found = collectSecrets(found, value.Field(i), "")
-		}
-	case reflect.Slice:
-		for i := range value.Len() {
-			found = collectSecrets(found, value.Index(i), key)
-		}
-	case reflect.Map:
-		for name, inner := range value.Seq2() {
-			found = collectSecrets(found, inner, name.String())
-		}
-	}
-	return found
-}
-
-var sensitiveName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(password|passwd|passphrase|secret|token|kek|credentials?|(secret|private|api|access|encryption|heartbeat|admin)[_-]?key)$`)
-})
-
-// SensitiveName reports whether a setting's name says that its value is a secret.
-func SensitiveName(name string) bool {
-	name = strings.ToLower(name)
-	namesAnObject := strings.HasPrefix(name, "existing") && strings.Contains(name, "secret") ||
-		strings.HasSuffix(name, "pullsecret") || name == "rbd_pool_secret"
-	return !namesAnObject && sensitiveName().MatchString(name)
 }

@@ -12,12 +12,14 @@ func TestSecretsComeFromTextFileOrEnvironmentAndNeverPrint(t *testing.T) {
 		"site/c.yaml": header + `
 database: {existing: {host: db, password: {file: db.txt}}}
 rabbitmq: {existing: {host: mq, username: admin, password: {env: BROKER}}}
-tls: {acme: {email: a@example.test, secrets: {dns: {a: 0755, b: 'planted@/#%$"{{}}'}}}}
-stages: {nova: {values: {ldap: {bind_password: planted-value, auth_type: password, existingSecret: just-a-name}}}}`,
+tls: {acme: {email: a@example.test, secrets: {dns: {a: 0755, b: 'planted@/#%$"{{}}'}}}}`,
 		"site/db.txt": "\ufeffplanted-file\r\n",
 	}, "site/c.yaml")
 
-	equal(t, stack.SecretValues(), []string{"0755", "planted-env", "planted-file", "planted-value", `planted@/#%$"{{}}`})
+	dns := stack.TLS.ACME.Secrets["dns"]
+	equal(t, []string{string(stack.Database.Existing.Password), string(stack.RabbitMQ.Existing.Password)},
+		[]string{"planted-file", "planted-env"})
+	equal(t, []string{string(dns["a"]), string(dns["b"])}, []string{"0755", `planted@/#%$"{{}}`})
 	if text := fmt.Sprintf("%v %+[1]v %#[1]v %q %v", *stack.Database.Existing, stack.RabbitMQ.Existing.Password, *stack.TLS.ACME); strings.Contains(text, "planted") {
 		t.Errorf("printed %s", text)
 	}

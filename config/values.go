@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stackctl/stackctl/internal/redact/pattern"
 )
 
 // Values are Helm values. Integers are int64, and a nil value deletes a key.
@@ -87,7 +89,7 @@ func (d *document) value(node *yaml.Node, key string) any {
 	value, exact := scalar(node)
 	switch {
 	case exact:
-	case SensitiveName(key):
+	case pattern.SecretName(key):
 		d.fail(node, key, "YAML does not read this as text; put it in quotes")
 	case value == nil:
 		d.fail(node, key, "%s does not fit a number; write %q for the text", node.Value, node.Value)

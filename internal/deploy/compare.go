@@ -167,6 +167,7 @@ func (e *Engine) released(ctx context.Context, d *desire, defined manifests.Defi
 		}
 		e.Redactor.AddValues(earlier.Values())
 		for _, object := range earlier.Objects {
+			e.Redactor.AddObject(object, d.stage.Own, e.Config.Stages[d.stage.Name].Patches)
 			key := kube.RefOf(object).Key()
 			if older := objects[key]; older != nil {
 				object.Object = config.Merge(older.Object, object.Object)

@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/source"
-	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
 	"github.com/stackctl/stackctl/stack/spec"
 )
@@ -169,31 +166,13 @@ func (e *Engine) render(ctx context.Context, d *desire) error {
 		return fmt.Errorf("render %s: %w", d.step.Name, err)
 	}
 	for _, object := range d.all() {
-		e.learnSecrets(d.stage, object)
+		e.Redactor.AddObject(object, d.stage.Own, e.Config.Stages[d.stage.Name].Patches)
 		if err := manifests.CheckRendered(object); err != nil {
 			return err
 		}
 	}
 	d.render = nil
 	return nil
-}
-
-// learnSecrets has the secrets masked that the user wrote into an object, where the config does not show them.
-func (e *Engine) learnSecrets(stage spec.Stage, object manifests.Object) {
-	patches := e.Config.Stages[stage.Name].Patches
-	if !stage.Own && len(patches) == 0 {
-		return
-	}
-	if ref := kube.RefOf(object); ref.Is("Secret") {
-		for key, text := range manifests.Texts(object) {
-			// In a built-in stage, the user wrote only the entries that a patch names.
-			if stage.Own || slices.ContainsFunc(patches, func(p config.Patch) bool { return strings.Contains(p.Patch, key) }) {
-				e.Redactor.AddEntry(key, text)
-			}
-		}
-	} else if !ref.Is("CustomResourceDefinition") {
-		e.Redactor.AddValues(object.Object)
-	}
 }
 
 // all lists the rendered objects with the hooks.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/kube"
@@ -51,7 +52,7 @@ type Engine struct {
 	Events  stages.Sink
 	// Build identifies this binary, whose code is an input of every built-in step.
 	Build    string
-	Redactor *secrets.Redactor
+	Redactor *redact.Redactor
 
 	stages map[string]spec.Stage
 	graph  *stages.Graph
@@ -78,10 +79,7 @@ func Offline(cfg *config.Stack, sources spec.Sources) *Engine {
 	}
 	e.Cache, _ = sources.(*source.Cache)
 	e.Redactor = e.secrets.Redactor()
-	e.Redactor.Add(cfg.SecretValues()...)
-	for _, stage := range cfg.Stages {
-		e.Redactor.AddValues(stage.Values)
-	}
+	e.Redactor.AddConfig(cfg)
 	return e
 }
 

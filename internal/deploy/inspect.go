@@ -185,6 +185,11 @@ func (e *Engine) describe(diff *difference) (changes []Change) {
 		changes = append(changes, change)
 	}
 	for _, change := range diff.changes {
+		if change.Verb == manifests.Update {
+			e.Redactor.AddObject(change.Live, diff.stage.Own, e.Config.Stages[diff.stage.Name].Patches)
+		}
+	}
+	for _, change := range diff.changes {
 		if change.Verb == manifests.Keep {
 			continue
 		}
@@ -193,7 +198,7 @@ func (e *Engine) describe(diff *difference) (changes []Change) {
 			described.Verb = "restart"
 		}
 		if change.Verb == manifests.Update {
-			described.Diff = manifests.Diff(change.Live, change.Result, e.Redactor)
+			described.Diff = e.Redactor.Diff(change.Live, change.Result, !diff.stage.Own)
 		}
 		if slices.ContainsFunc(diff.unserved, func(ref kube.Ref) bool { return ref == change.Ref }) {
 			described.Note = "known after " + cmp.Or(listOf(e.awaitedNeeds(diff)), "its CRD is installed")

@@ -58,7 +58,7 @@ func (e *Evidence) files() (map[string][]byte, error) {
 	}
 	files := map[string][]byte{}
 	for name, text := range texts {
-		files[name] = []byte(e.redactor.RedactForeign(text) + "\n")
+		files[name] = []byte(e.redactor.Foreign(text) + "\n")
 	}
 	for name, object := range objects {
 		text, err := e.maskedJSON(object)

@@ -58,7 +58,7 @@ func (e *Evidence) Causes() []Cause {
 			causes[same].Alike++
 			continue
 		}
-		cause.Summary, cause.Evidence = e.redactor.RedactForeign(cause.Summary), e.redactor.RedactForeign(cause.Evidence)
+		cause.Summary, cause.Evidence = e.redactor.Foreign(cause.Summary), e.redactor.Foreign(cause.Evidence)
 		causes = append(causes, cause)
 	}
 	return causes

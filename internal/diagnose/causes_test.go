@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/internal/redact"
 )
 
 func TestAPodsCauseIsNamedOnceForItsReplicas(t *testing.T) {
@@ -28,7 +28,7 @@ func TestAPodsCauseIsNamedOnceForItsReplicas(t *testing.T) {
 			ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Name: "owner", Controller: new(true)}}},
 			Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{test.container}},
 		}}
-		evidence := New(&secrets.Redactor{})
+		evidence := New(&redact.Redactor{})
 		evidence.Pods = []Pod{{Pod: &corev1.Pod{}, Trouble: "waits in init container init"}, pod, pod}
 		if causes := evidence.Causes(); len(causes) != 2 || !strings.Contains(causes[0].Summary, test.want) || causes[0].Alike != 1 {
 			t.Errorf("want %q first and once, got %+v", test.want, causes)
@@ -44,7 +44,7 @@ func TestTheLineThatHoldsTheErrorIsQuoted(t *testing.T) {
 		"+ false\n+ exit 1":                                                                        "+ exit 1",
 	} {
 		exit := &corev1.ContainerStateTerminated{ExitCode: 1, Message: log}
-		causes := New(&secrets.Redactor{}).died(Pod{}, corev1.ContainerStatus{State: corev1.ContainerState{Terminated: exit}})
+		causes := New(&redact.Redactor{}).died(Pod{}, corev1.ContainerStatus{State: corev1.ContainerState{Terminated: exit}})
 		if causes[0].Evidence != want {
 			t.Errorf("got %q, want %q", causes[0].Evidence, want)
 		}

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/internal/deploy"
-	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
 )
@@ -41,7 +41,7 @@ type Evidence struct {
 	Gaps []string
 
 	mu       sync.Mutex
-	redactor *secrets.Redactor
+	redactor *redact.Redactor
 }
 
 // APIServer is the server's own verdict on its health, and how long that took.
@@ -51,7 +51,7 @@ type APIServer struct {
 }
 
 // New returns empty evidence that will be masked with the redactor.
-func New(redactor *secrets.Redactor) *Evidence {
+func New(redactor *redact.Redactor) *Evidence {
 	return &Evidence{Time: time.Now(), redactor: redactor}
 }
 
@@ -102,7 +102,7 @@ func (e *Evidence) Collect(ctx context.Context, client *kube.Client) {
 		if e.Pods = troubled(list.Items); err != nil {
 			return err
 		}
-		if err := learnSecrets(ctx, client, list.Items, e.redactor); err != nil {
+		if err := learnSecrets(ctx, client, e.Pods, e.redactor); err != nil {
 			return fmt.Errorf("their logs are left out, since the Secrets to mask in them cannot be read: %w", err)
 		}
 		e.readLogs(ctx, client)

@@ -14,6 +14,7 @@ import (
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/importer"
 	"github.com/stackctl/stackctl/internal/importer/ansible"
+	"github.com/stackctl/stackctl/internal/redact"
 )
 
 func stageNames() []string {
@@ -73,7 +74,9 @@ func TestAnInventoryBecomesALoadableConfigAndItsSecrets(t *testing.T) {
 	must(t, result.Write(path))
 	stack, err := config.Load([]string{path}, stageNames())
 	must(t, err)
-	equal(t, stack.SecretValues(), []string{"planted-ceph", "planted-token"})
+	var redactor redact.Redactor
+	redactor.AddConfig(stack)
+	equal(t, redactor.Redact("planted-ceph planted-token"), "*** ***")
 	for _, file := range []string{path, filepath.Dir(path) + "/c-secrets/ceph-admin-key"} {
 		info, err := os.Stat(file)
 		must(t, err)

@@ -1,4 +1,4 @@
-// Package secrets makes each secret once, keeps it in the cluster and keeps it out of all output.
+// Package secrets makes each secret once, keeps it in the cluster and backs it up.
 package secrets
 
 import (
@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/kube"
 )
 
@@ -24,7 +25,7 @@ const (
 // Store holds a cloud's secrets by name. It is safe for concurrent use. Its getters
 // make a missing value; a failure to do so is returned by the next Save.
 type Store struct {
-	redactor *Redactor
+	redactor *redact.Redactor
 	// readSecret and write are nil offline.
 	readSecret func(namespace, name string) (map[string][]byte, error)
 	write      func(context.Context, *corev1.Secret, bool) error
@@ -38,10 +39,10 @@ type Store struct {
 }
 
 // Placeholders returns a store of repeatable stand-in values, for working without a cluster.
-func Placeholders() *Store { return &Store{redactor: &Redactor{}, values: map[string][]byte{}} }
+func Placeholders() *Store { return &Store{redactor: &redact.Redactor{}, values: map[string][]byte{}} }
 
 // Load reads the cluster's store, which may not exist yet. Every value it holds or makes goes to the redactor.
-func Load(ctx context.Context, client *kube.Client, redactor *Redactor) (*Store, error) {
+func Load(ctx context.Context, client *kube.Client, redactor *redact.Redactor) (*Store, error) {
 	store := &Store{
 		redactor: redactor, values: map[string][]byte{}, write: client.PutSecret,
 		readSecret: func(namespace, name string) (map[string][]byte, error) {
@@ -66,7 +67,7 @@ func Load(ctx context.Context, client *kube.Client, redactor *Redactor) (*Store,
 }
 
 // Redactor returns the redactor that knows the store's values.
-func (s *Store) Redactor() *Redactor { return s.redactor }
+func (s *Store) Redactor() *redact.Redactor { return s.redactor }
 
 // Stored reports whether the cluster holds the store.
 func (s *Store) Stored() bool {

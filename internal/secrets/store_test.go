@@ -11,6 +11,7 @@ import (
 	"filippo.io/age"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/kube"
@@ -21,7 +22,7 @@ func TestAValueIsStoredOnceSaveReturnsAndIsNeverMadeAgain(t *testing.T) {
 	site := harness.New(t, sandbox.Options{Bare: true})
 	site.Create("{apiVersion: v1, kind: Namespace, metadata: {name: " + kube.Namespace + "}}")
 	site.Create("{apiVersion: v1, kind: Secret, metadata: {name: old, namespace: default}, stringData: {root: in-use}}")
-	load := func() (*secrets.Store, error) { return secrets.Load(t.Context(), site.Client, &secrets.Redactor{}) }
+	load := func() (*secrets.Store, error) { return secrets.Load(t.Context(), site.Client, &redact.Redactor{}) }
 	store, err := load()
 	site.Check(err)
 	if got := store.Adopted("root", "default", "old", "root"); got != "in-use" {
@@ -36,7 +37,7 @@ func TestAValueIsStoredOnceSaveReturnsAndIsNeverMadeAgain(t *testing.T) {
 				return err
 			}
 			next, err := load()
-			if err == nil && (next.Password(name) != made || next.Redactor().Redact(made) != secrets.Mask) {
+			if err == nil && (next.Password(name) != made || next.Redactor().Redact(made) != redact.Mask) {
 				err = fmt.Errorf("the next run does not know %s", name)
 			}
 			return err

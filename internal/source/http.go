@@ -7,8 +7,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
+
+	"github.com/stackctl/stackctl/internal/redact/pattern"
 )
 
 const stallTimeout = time.Minute
@@ -72,14 +73,7 @@ type body struct {
 func (b body) Close() error { return b.close() }
 
 // Redact returns a URL without the parts that may hold credentials. A path is left as it is.
-func Redact(address string) string {
-	scheme, rest, isURL := strings.Cut(address, "://")
-	if !isURL {
-		return address
-	}
-	rest, _, _ = strings.Cut(rest[strings.LastIndex(rest, "@")+1:], "?")
-	return scheme + "://" + rest
-}
+func Redact(address string) string { return pattern.BareURL(address) }
 
 // withoutURL drops the URL that net/http quotes in its errors.
 func withoutURL(err error) error {

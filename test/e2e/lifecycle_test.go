@@ -80,10 +80,10 @@ func TestAChartThroughItsChanges(t *testing.T) {
   spec: {minReplicas: 2, maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: ledger}}}`)
 		site.Edit(ledgerAPI, `{"spec":{"replicas":2}}`)
 		site.WritesNothing(func() { site.OK("up") })
-	}}, step{"plan shows a setting inside a Secret, and no password", func(site *harness.Site) {
+	}}, step{"plan names a setting inside a Secret, and no password", func(site *harness.Site) {
 		ledgerWith(site, "extra: false, seedImage: ledger.test/seed:2, conf: {workers: 10000000, password: second-Passw0rd, retired: null, absent: null}")
 		plan := site.OK("plan")
-		site.Says(plan, "- workers = 1", "+ workers = 10000000", "restart  Deployment books/ledger", "recreate Job books/ledger-seed", "delete   ConfigMap books/ledger-extra")
+		site.Says(plan, "workers: *** (differs)", "retired: *** (removed)", "restart  Deployment books/ledger", "recreate Job books/ledger-seed", "delete   ConfigMap books/ledger-extra")
 		equal(site, "the plan's mention of a password", strings.Contains(plan.Text(), "Passw0rd"), false)
 	}}, step{"upgrade recreates finished Jobs, prunes, and keeps types and nulls", func(site *harness.Site) {
 		equal(site, "what was recreated", recreated(site, func() { site.OK("upgrade", "ledger") }, ledgerSeed, ledgerSync, ledgerAPI, ledgerKeys), " ledger-seed ledger-db-sync")

@@ -85,7 +85,7 @@ func plantSecrets(r rig) {
 		values[name] = string(value)
 	}
 	r.plant(values, 2)
-	run(0, "plan", "+ edition = 2")
+	run(0, "plan", "+ edition = 2", "till.conf:", "edition: *** (differs)")
 	run(0, "status -o json")
 	run(0, "upgrade keystone shop till")
 	run(0, "rollback shop")

@@ -25,6 +25,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/database"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/internal/secrets"
@@ -76,7 +77,7 @@ func newRig(t *testing.T) *rig {
 	check(t, err)
 	t.Cleanup(r.cluster.Close)
 	r.createObjects(t, ports)
-	r.secrets, err = secrets.Load(t.Context(), r.cluster, &secrets.Redactor{})
+	r.secrets, err = secrets.Load(t.Context(), r.cluster, &redact.Redactor{})
 	check(t, err)
 	r.secrets.Custom(atmosphere.AdminPasswordSecret, func() (string, error) { return password, nil })
 	return r

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -29,6 +30,8 @@ func TestThePlatformRendersOnlyStoredSecretsAndTheSameEachTime(t *testing.T) {
 	harmless := regexp.MustCompile(`^(admin-user|ldap-toml|alertmanager\.yaml|OS_.*(NAME|TYPE|VERSION)|userID|cluster-name|fsid)$`)
 	for _, name := range []string{referenceStack, "ha-ovn-rook"} {
 		s := loadStack(t, name)
+		var configured redact.Redactor
+		configured.AddConfig(s.Config)
 		for _, stage := range s.platformStages() {
 			objects := s.objects(t, stage)
 			if diff := cmp.Diff(objects, s.objects(t, stage)); diff != "" {
@@ -36,7 +39,7 @@ func TestThePlatformRendersOnlyStoredSecretsAndTheSameEachTime(t *testing.T) {
 			}
 			for _, object := range objects {
 				for key, value := range secretText(t, object) {
-					given := slices.Contains(s.Config.SecretValues(), value) || strings.HasPrefix(value, "(known after") || value == "mon-secret"
+					given := configured.Redact(value) == redact.Mask || strings.HasPrefix(value, "(known after") || value == "mon-secret"
 					if !harmless.MatchString(key) && !given && !strings.Contains(value, "placeholder") {
 						t.Errorf("%s: %s is %q, which is not from the secret store", keyOf(object), key, value)
 					}
