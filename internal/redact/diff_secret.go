@@ -19,7 +19,8 @@ func (m *matcher) changedEntries(before, after *unstructured.Unstructured, built
 	for _, change := range changesOf(old, now) {
 		key, details := change.name, ""
 		switch {
-		case builtIn && isOpenStackFile(after.GetName(), key, old[key]) && isOpenStackFile(after.GetName(), key, now[key]):
+		case builtIn && isOpenStackFile(after.GetName(), key, old[key]) &&
+			isOpenStackFile(after.GetName(), key, now[key]):
 			details = m.changedFile(old[key], now[key])
 		case isSettingsFile(key):
 			details = m.changedSettings(key, old[key], now[key])

@@ -89,7 +89,11 @@ func (r *Redactor) addAddress(address string) {
 	}
 	r.addParts(strings.ReplaceAll(path, "/", " "))
 	_, query, _ := strings.Cut(address, "?")
-	r.addParts(query)
+	for parameter := range strings.SplitSeq(query, "&") {
+		name, value, _ := strings.Cut(parameter, "=")
+		r.addValue(name, value)
+		r.addParts(name)
+	}
 }
 
 // addParts finds what a template put into a longer value, such as user:PASSWORD.

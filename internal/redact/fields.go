@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -78,5 +79,6 @@ func (f field) identifies() bool {
 	case "apiVersion", "kind", "name", "namespace", "image", "key", "type", "apiGroups", "resources", "verbs":
 		return true
 	}
-	return f.isKey || strings.HasSuffix(f.name, "Name") || strings.HasSuffix(f.name, "Names")
+	suffixes := []string{"Name", "Names", "-name", "-namespace"}
+	return f.isKey || slices.ContainsFunc(suffixes, func(end string) bool { return strings.HasSuffix(f.name, end) })
 }

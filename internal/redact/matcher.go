@@ -139,7 +139,8 @@ func standsAlone(before, after string) bool {
 		before = ""
 	}
 	before, after = strings.TrimRight(before, joiners), strings.TrimLeft(after, joiners)
-	return (before == "" || !alphanumeric(rune(before[len(before)-1]))) && (after == "" || !alphanumeric(rune(after[0])))
+	return (before == "" || !alphanumeric(rune(before[len(before)-1]))) &&
+		(after == "" || !alphanumeric(rune(after[0])))
 }
 
 func isWholeValue(before, after string) bool {

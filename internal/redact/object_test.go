@@ -106,6 +106,7 @@ func TestAValueInASecretShowsNowhere(t *testing.T) {
 	files := []struct{ key, format string }{
 		{"p", "%s"}, {"app.ini", "[a]\nb = %s\n"}, {"app.yaml", "a:\n  b: |\n    %s\n"}, {"env", "A='%s'\nB=1\n"},
 		{"config", `{"a": [{"b": %q}]}`}, {"dsn", "host=db password='%s' ssl=off"}, {"list", "first\n%s\n"},
+		{"hook", "https://chat.test/x?t=%s"},
 	}
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -118,7 +119,7 @@ func TestAValueInASecretShowsNowhere(t *testing.T) {
 				words[j] = fmt.Sprintf("Zq9%c%x", "/+@-_x"[random.IntN(6)], random.Uint32()|1<<31)
 			}
 			value := strings.Join(words, " ")
-			if file.key == "list" {
+			if file.key == "list" || file.key == "hook" {
 				value = words[0]
 			}
 			secrets[i] = secret("s", file.key, fmt.Sprintf(file.format, value))

@@ -54,7 +54,8 @@ func TestALogLosesItsSecretsAndKeepsTheRest(t *testing.T) {
 			"  MIIEvQIBADANBgkqhkiG", "  ***"},
 		{"wrapped", "MIIEvQIBADANBgkqhkiG\nMIIEvQIBADANBgkqhk==", "MIIEvQIBADANBgkqhkiG", "***"},
 	} {
-		if got := new(Redactor).MaskLog(c.log, []map[string][]byte{{c.key: []byte(c.value)}}); got != c.want {
+		got := new(Redactor).MaskLog(c.log, []map[string][]byte{{c.key: []byte(c.value)}})
+		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.key, got, c.want)
 		}
 	}
@@ -68,7 +69,8 @@ func TestValuesAreKnownByTheirKeyOrVariable(t *testing.T) {
 			map[string]any{"name": "API_TOKEN", "value": "second"}, map[string]any{"name": "MODE", "value": "quick"},
 		},
 	})
-	if got, want := redactor.Redact("first second shop-auth alice quick"), "*** *** shop-auth alice quick"; got != want {
+	got, want := redactor.Redact("first second shop-auth alice quick"), "*** *** shop-auth alice quick"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

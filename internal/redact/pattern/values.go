@@ -8,6 +8,8 @@ var (
 	label   = lazy(`^[\w.:/,\[\]-]{1,253}$`)
 	keyword = lazy(`(?i)^(true|false|yes|no|on|off|none|null|enabled?|disabled?|default|always|never|required?|` +
 		`debug|info|warning|error|https?|localhost|utf-?8|password|secret|token|bearer|basic)$`)
+	common = lazy(`(?i)^(admin|public|private|internal|external|service|server|client|cluster|local|system|` +
+		`string|object|memory|mysql|redis|linux|latest|standard)$`)
 	// variable stands for a value, in a shell, a pod's spec, a template or a help text.
 	variable = lazy(`^(\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|\{\{.*|\{\w*\}|%s|%\(\w+\)s|<[\w -]+>|\*+)$`)
 	filePath = lazy(`^(/[a-z_.][a-z0-9_.-]{0,19}){2,}/?$`)
@@ -15,7 +17,7 @@ var (
 	measure = lazy(`^(-?\d{1,5}|\d{1,6}(ms|[smhdkKMG]|[KMGT]i?B?)|v?\d{1,4}(\.\d{1,4}){1,3}([:/]\d{1,5})?)$`)
 	upper   = lazy(`^[A-Z]{1,20}\d{0,3}[A-Z]?([_.-]+([A-Z]{1,20}\d{0,3}[A-Z]?|\d{1,4}))*$`)
 	spelled = lazy(`^([A-Za-z][a-z]{0,19}([A-Z][a-z]{1,15})*([A-Z]{1,4}|\d{1,3}[a-z]?)?|\d{0,4})$`)
-	token   = lazy(`^[\w+/=%.~-]{8,}$`)
+	token   = lazy(`^[\w+/=%.~-]{6,}$`)
 )
 
 // Word reports whether text may be an ordinary word.
@@ -33,7 +35,9 @@ func Placeholder(text string) bool {
 }
 
 // Ordinary reports whether text is a value that any configuration has.
-func Ordinary(text string) bool { return Placeholder(text) || measure().MatchString(text) }
+func Ordinary(text string) bool {
+	return Placeholder(text) || measure().MatchString(text) || common().MatchString(text)
+}
 
 // Spelled reports whether text is made of words, as a setting's name is and a random string is not.
 func Spelled(text string) bool {
