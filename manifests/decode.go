@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	goyaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
@@ -82,22 +82,62 @@ func appendDocument(documents []Document, text []byte) ([]Document, error) {
 	if err := json.Unmarshal(encoded, &object.Object); err != nil {
 		return nil, fmt.Errorf("not a Kubernetes object: %w", err)
 	}
+	return appendObject(documents, object, text)
+}
+
+func appendObject(documents []Document, object Object, text []byte) ([]Document, error) {
 	switch {
 	case len(object.Object) == 0:
 		return documents, nil
-	case object.IsList():
-		err := object.EachListItem(func(item runtime.Object) error {
-			text, err := json.Marshal(item)
-			if err == nil {
-				documents, err = appendDocument(documents, text)
-			}
-			return err
-		})
-		return documents, err
+	case isList(object):
+		return appendItems(documents, object)
 	case object.GetAPIVersion() == "" || object.GetKind() == "":
 		return nil, fmt.Errorf("object %q has no apiVersion or no kind", object.GetName())
 	case object.GetName() == "" && object.GetGenerateName() == "":
 		return nil, fmt.Errorf("a %s has no metadata.name, or one that is not text", object.GetKind())
 	}
 	return append(documents, Document{Object: object, Text: text}), nil
+}
+
+// isList takes null items, as a template's empty range leaves them, for none.
+func isList(object Object) bool {
+	field, found := object.Object["items"]
+	items, isArray := field.([]any)
+	switch kind := object.GetKind(); {
+	case field != nil && !isArray:
+		return false
+	case kind == "List" && object.GetAPIVersion() == "v1":
+		return true
+	case !found:
+		return false
+	case object.GetName() == "":
+		return true
+	default:
+		// A custom resource may have a field of that name.
+		return strings.HasSuffix(kind, "List") && len(items) > 0
+	}
+}
+
+func appendItems(documents []Document, list Object) ([]Document, error) {
+	items, _ := list.Object["items"].([]any)
+	for i, item := range items {
+		fields, isObject := item.(map[string]any)
+		if !isObject && item != nil {
+			return nil, fmt.Errorf("item %d is not a Kubernetes object", i+1)
+		}
+		object := &unstructured.Unstructured{Object: fields}
+		// The API server leaves these out of the items of a list such as a ConfigMapList.
+		if len(fields) > 0 && object.GetKind() == "" && object.GetAPIVersion() == "" {
+			object.SetAPIVersion(list.GetAPIVersion())
+			object.SetKind(strings.TrimSuffix(list.GetKind(), "List"))
+		}
+		text, err := json.Marshal(fields)
+		if err == nil {
+			documents, err = appendObject(documents, object, text)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, err)
+		}
+	}
+	return documents, nil
 }

@@ -4,14 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -76,52 +72,6 @@ func Kustomize(files fs.FS, dir string, overlay *types.Kustomization) ([]Object,
 		return build(memory, path.Join("/base", dir))
 	}
 	return buildOverlay(memory, *overlay, path.Join("../base", dir))
-}
-
-// Load reads a kustomization, a folder of YAML and JSON files with its subfolders, or one such file.
-func Load(location string) ([]Object, error) {
-	var objects []Object
-	// Walking does not follow a link, not even the one it starts from.
-	root, err := filepath.EvalSymlinks(location)
-	if err != nil {
-		return nil, err
-	}
-	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		var found []Object
-		switch hidden := name != root && strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil:
-			return err
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir() && holdsKustomization(name):
-			if found, err = build(filesys.MakeFsOnDisk(), name); err == nil {
-				objects = append(objects, found...)
-				return fs.SkipDir
-			}
-		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			var text []byte
-			if text, err = os.ReadFile(name); err == nil {
-				found, err = Decode(text)
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		objects = append(objects, found...)
-		return nil
-	})
-	if err == nil && len(objects) == 0 {
-		// Taken at its word, an empty folder would prune the whole stage.
-		err = errors.New(location + " holds no objects")
-	}
-	return objects, err
-}
-
-func holdsKustomization(dir string) bool {
-	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
 }
 
 // Patch applies kustomize patches. One that matches none of the objects changes nothing.
