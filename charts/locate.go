@@ -1,8 +1,10 @@
 package charts
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/google/renameio/v2"
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
@@ -81,17 +84,7 @@ func fromRepository(ctx context.Context, location config.Chart) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	var index repo.IndexFile
-	if err := yaml.Unmarshal(text, &index); err != nil {
-		return nil, fmt.Errorf("read the repository's index: %w", err)
-	}
-	for _, entry := range index.Entries[location.Name] {
-		if entry == nil || entry.Metadata == nil || len(entry.URLs) == 0 {
-			return nil, fmt.Errorf("the repository's index has an incomplete entry for %s", location.Name)
-		}
-	}
-	index.SortEntries()
-	entry, err := index.Get(location.Name, location.Version)
+	entry, err := indexEntry(text, location.Name, location.Version)
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +92,66 @@ func fromRepository(ctx context.Context, location config.Chart) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	archive, err := get(ctx, address)
-	if want := strings.TrimPrefix(entry.Digest, "sha256:"); err == nil && want != "" && want != fmt.Sprintf("%x", sha256.Sum256(archive)) {
+	archive, manifestDigest, err := getEntry(ctx, address, entry.Version)
+	if err != nil {
+		return nil, err
+	}
+	want := strings.TrimPrefix(entry.Digest, "sha256:")
+	if want != "" && want != fmt.Sprintf("%x", sha256.Sum256(archive)) && "sha256:"+want != manifestDigest {
 		return nil, fmt.Errorf("the archive does not have the digest that the index gives, %s", want)
 	}
-	return archive, err
+	return archive, nil
+}
+
+// indexEntry finds a version in a repository's index. As in Helm, a bad entry spoils only itself.
+func indexEntry(text []byte, name, version string) (*repo.ChartVersion, error) {
+	var index struct {
+		Entries map[string][]json.RawMessage `json:"entries"`
+	}
+	if err := yaml.Unmarshal(text, &index); err != nil {
+		return nil, fmt.Errorf("read the repository's index: %w", err)
+	}
+	var incomplete error
+	usable := repo.NewIndexFile()
+	for _, raw := range index.Entries[name] {
+		var entry struct {
+			Version string   `json:"version"`
+			Digest  string   `json:"digest"`
+			URLs    []string `json:"urls"`
+		}
+		err := yaml.Unmarshal(raw, &entry)
+		switch {
+		case err == nil && entry.Version != "" && len(entry.URLs) > 0 && entry.URLs[0] != "":
+			usable.Entries[name] = append(usable.Entries[name], &repo.ChartVersion{
+				Metadata: &chart.Metadata{Name: name, Version: entry.Version}, Digest: entry.Digest, URLs: entry.URLs,
+			})
+		case version != "" && entry.Version == version:
+			incomplete = fmt.Errorf("the repository's index has an incomplete entry for %s %s", name, version)
+		}
+	}
+	usable.SortEntries()
+	found, err := usable.Get(name, version)
+	if err != nil {
+		return nil, cmp.Or(incomplete, err)
+	}
+	return found, nil
+}
+
+// getEntry fetches what an index points at. An index may know a chart in a registry by its manifest's digest.
+func getEntry(ctx context.Context, address, version string) (archive []byte, manifestDigest string, err error) {
+	if !registry.IsOCI(address) {
+		archive, err = get(ctx, address)
+		return archive, "", err
+	}
+	// A tag or a digest in the address decides, and need not be spelt as the version is.
+	if strings.Contains(filepath.Base(address), ":") {
+		version = ""
+	}
+	pulled, err := pull(ctx, address, version)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", source.Redact(address), err)
+	}
+	return pulled.Chart.Data, pulled.Manifest.Digest, nil
 }
 
 func get(ctx context.Context, address string) (content []byte, err error) {
@@ -118,7 +166,15 @@ func get(ctx context.Context, address string) (content []byte, err error) {
 }
 
 func fromRegistry(ctx context.Context, location config.Chart) ([]byte, error) {
-	address, err := url.Parse(location.OCI)
+	pulled, err := pull(ctx, location.OCI, location.Version)
+	if err != nil {
+		return nil, err
+	}
+	return pulled.Chart.Data, nil
+}
+
+func pull(ctx context.Context, reference, version string) (*registry.PullResult, error) {
+	address, err := url.Parse(reference)
 	if err != nil {
 		return nil, err
 	}
@@ -131,14 +187,11 @@ func fromRegistry(ctx context.Context, location config.Chart) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if address, err = client.ValidateReference(location.OCI, location.Version, address); err != nil {
-		return nil, err
-	}
-	pulled, err := client.Pull(address.Host + "/" + strings.TrimPrefix(address.Path, "/"))
+	address, err = client.ValidateReference(reference, version, address)
 	if err != nil {
 		return nil, err
 	}
-	return pulled.Chart.Data, nil
+	return client.Pull(address.Host + "/" + strings.TrimPrefix(address.Path, "/"))
 }
 
 // boundTransport gives Helm's requests, which take no context, ours. Helm retries only through a client of its own.
@@ -147,5 +200,7 @@ type boundTransport struct{ ctx context.Context }
 func (t boundTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(t.ctx)
 	request.Header.Set("User-Agent", "stackctl/charts")
+	// Left to itself, net/http would unpack an archive that the server labels as an encoding.
+	request.Header.Set("Accept-Encoding", "identity")
 	return source.Transport{}.RoundTrip(request)
 }
