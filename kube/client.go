@@ -47,11 +47,11 @@ func New(config *rest.Config) (*Client, error) {
 	config.QPS = -1
 	config.WarningHandler = rest.NoWarnings{}
 	config.UserAgent = cmp.Or(config.UserAgent, "stackctl/dev")
-	plain, err := rest.TransportFor(config)
+	connection, err := transportFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection to %s: %w", config.Host, err)
 	}
-	c := &Client{Config: config, transport: newTransport(plain), stores: map[storeKey]*store{}}
+	c := &Client{Config: config, transport: connection, stores: map[storeKey]*store{}}
 	c.life, c.close = context.WithCancel(context.Background())
 	shared := &http.Client{Transport: c.transport}
 	if c.Core, err = kubernetes.NewForConfigAndClient(config, shared); err != nil {

@@ -43,7 +43,7 @@ type Lease struct {
 }
 
 // AcquireLease takes the Lease, waiting out one left by a run that died, and refuses if its holder is alive.
-// lose is called if another run takes it later.
+// lose is called if another run takes it later, or if there are no credentials left to renew it with.
 func (c *Client) AcquireLease(ctx context.Context, holder string, waiting func(holder string), lose context.CancelCauseFunc) (*Lease, error) {
 	lease := &Lease{leases: c.Core.CoordinationV1().Leases(Namespace), holder: holder, stopped: make(chan struct{})}
 	if err := lease.take(ctx, waiting); err != nil {
@@ -125,7 +125,7 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 		} else if time.Since(unrefused) > warmUp {
 			err = fmt.Errorf("%w: %w", ErrLeaseLost, err)
 		}
-		if errors.Is(err, ErrLeaseLost) {
+		if errors.Is(err, ErrLeaseLost) || errors.Is(err, errPluginGaveUp) {
 			l.lost.Store(true)
 			lose(err)
 			return

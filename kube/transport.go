@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -66,6 +67,7 @@ func mentionsDeadWebhook(text string) bool {
 // transport retries what may pass by itself, paces requests and holds writes back without the Lease.
 type transport struct {
 	next       http.RoundTripper
+	plugin     *plugin
 	limiter    *limiter
 	lease      atomic.Pointer[Lease]
 	lastOutage atomic.Int64
@@ -183,6 +185,9 @@ func (t *transport) attempt(request *http.Request, rules policy) (response *http
 }
 
 func (t *transport) transient(response *http.Response, body []byte, err error, rules policy) bool {
+	if errors.Is(err, errPluginFailed) {
+		return !errors.Is(err, errPluginGaveUp)
+	}
 	if err != nil {
 		var untrusted *tls.CertificateVerificationError
 		t.lastOutage.Store(time.Now().UnixNano())
@@ -200,14 +205,18 @@ func (t *transport) transient(response *http.Response, body []byte, err error, r
 		t.lastOutage.Store(time.Now().UnixNano())
 	}
 	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, code) {
-		return time.Since(time.Unix(0, t.lastOutage.Load())) < warmUp
+		return t.warmingUp()
 	}
 	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
 }
 
+func (t *transport) warmingUp() bool { return time.Since(time.Unix(0, t.lastOutage.Load())) < warmUp }
+
 func (t *transport) awaitLease(ctx context.Context) error {
+	var err error
 	if lease := t.lease.Load(); lease != nil {
-		return lease.awaitValid(ctx)
+		err = lease.awaitValid(ctx)
 	}
-	return nil
+	// A Lease that is lost for want of credentials is only the effect.
+	return cmp.Or(t.plugin.gaveUp(), err)
 }
