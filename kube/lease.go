@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,7 @@ var ErrLeaseLost = errors.New("this run lost its Lease")
 // that a run must outlast; this one holds writes back instead, until it has renewed.
 type Lease struct {
 	leases  coordinationclient.LeaseInterface
+	plugin  *plugin
 	holder  string
 	current *coordinationv1.Lease
 	renewed atomic.Pointer[time.Time]
@@ -46,6 +48,7 @@ type Lease struct {
 // lose is called if another run takes it later, or if there are no credentials left to renew it with.
 func (c *Client) AcquireLease(ctx context.Context, holder string, waiting func(holder string), lose context.CancelCauseFunc) (*Lease, error) {
 	lease := &Lease{leases: c.Core.CoordinationV1().Leases(Namespace), holder: holder, stopped: make(chan struct{})}
+	lease.plugin = c.transport.plugin
 	if err := lease.take(ctx, waiting); err != nil {
 		return nil, err
 	}
@@ -125,6 +128,8 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 		} else if time.Since(unrefused) > warmUp {
 			err = fmt.Errorf("%w: %w", ErrLeaseLost, err)
 		}
+		// Without credentials, which request met the failure is of no interest.
+		err = cmp.Or(l.plugin.gaveUp(), err)
 		if errors.Is(err, ErrLeaseLost) || errors.Is(err, errPluginGaveUp) {
 			l.lost.Store(true)
 			lose(err)

@@ -19,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/cli-runtime/pkg/resource"
+
+	"github.com/stackctl/stackctl/kube"
 )
 
 // file reads one of the user's files with kubectl's library.
@@ -37,7 +39,7 @@ func (l *loader) file(name string) ([]Object, error) {
 	for i, info := range infos {
 		object := &unstructured.Unstructured{Object: info.Object.(runtime.Unstructured).UnstructuredContent()}
 		if object.IsList() && !isList(object) {
-			return nil, fmt.Errorf("%s %s has items, so kubectl takes it for a list", object.GetKind(), object.GetName())
+			return nil, fmt.Errorf("%s has items, so kubectl takes it for a list", kube.RefOf(object))
 		}
 		documents, err = appendObject(documents, object, nil)
 		if err != nil {

@@ -54,21 +54,26 @@ func TestEveryObjectIsRead(t *testing.T) {
 	a, b := asYAML("a"), asYAML("b")
 	both, stream := a+"---\n"+b, asJSON("a")+asJSON("b")
 	const list = "apiVersion: v1\nkind: List\nitems:\n"
+	const typed = "{apiVersion: v1, kind: SecretList, items: [metadata: {name: a}, metadata: {name: b}]}"
+	nested := list + "- " + asJSON("a") + "- {apiVersion: v1, kind: List, items: [" + asJSON("b") + "]}"
 	for name, files := range map[string]tree{
-		"UTF-16":         {"m/x.yaml": asUTF16(strings.ReplaceAll(both, "\n", "\r\n"))},
-		"a BOM":          {"m/x.json": "\ufeff" + stream},
-		"JSON and YAML":  {"m/x.YML": asJSON("a") + "---\n# nothing\n---\n" + b + "...\n"},
-		"flow style":     {"m/x.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: a}}\n---\n" + b},
-		"merged keys":    {"m/x.yaml": both + "  labels: &l {k: v}\n  annotations: {<<: *l, k: w}\n"},
-		"null items":     {"m/x.yaml": list + "---\n" + both},
-		"nested lists":   {"m/x.yaml": list + "- " + asJSON("a") + "- {apiVersion: v1, kind: List, items: [" + asJSON("b") + "]}"},
-		"a typed list":   {"m/x.yaml": "{apiVersion: v1, kind: SecretList, items: [metadata: {name: a}, metadata: {name: b}]}"},
-		"links":          {"m/a.yaml": "-> ../a", "a": a, "m/sub": "-> ../else", "else/b.yaml": b},
-		"two links":      {"m": "-> r", "r/now": "-> v2", "r/v2/x.yaml": both},
-		"a mounted map":  {"m/..1/x.yaml": both, "m/..data": "-> ..1", "m/x.yaml": "-> ..data/x.yaml"},
-		"no manifests":   {"m/x.yaml": both, "m/README.md": a, "m/run.sh": "exit", "m/.#x.yaml": "-> lock"},
-		"kustomized":     {"m/kustomization.yaml": "resources: [x.yaml]", "m/x.yaml": asUTF16(both)},
-		"linked overlay": {"m/k": "-> ../o/k", "o/k/kustomization.yaml": "resources: [../b]", "o/b/Kustomization": "resources: [x]", "o/b/x": stream},
+		"UTF-16":        {"m/x.yaml": asUTF16(strings.ReplaceAll(both, "\n", "\r\n"))},
+		"a BOM":         {"m/x.json": "\ufeff" + stream},
+		"JSON and YAML": {"m/x.YML": asJSON("a") + "---\n# nothing\n---\n" + b + "...\n"},
+		"flow style":    {"m/x.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: a}}\n---\n" + b},
+		"merged keys":   {"m/x.yaml": both + "  labels: &l {k: v}\n  annotations: {<<: *l, k: w}\n"},
+		"null items":    {"m/x.yaml": list + "---\n" + both},
+		"nested lists":  {"m/x.yaml": nested},
+		"a typed list":  {"m/x.yaml": typed},
+		"links":         {"m/a.yaml": "-> ../a", "a": a, "m/sub": "-> ../else", "else/b.yaml": b},
+		"two links":     {"m": "-> r", "r/now": "-> v2", "r/v2/x.yaml": both},
+		"a mounted map": {"m/..1/x.yaml": both, "m/..data": "-> ..1", "m/x.yaml": "-> ..data/x.yaml"},
+		"no manifests":  {"m/x.yaml": both, "m/README.md": a, "m/run.sh": "exit", "m/.#x.yaml": "-> lock"},
+		"kustomized":    {"m/kustomization.yaml": "resources: [x.yaml]", "m/x.yaml": asUTF16(both)},
+		"linked overlay": {
+			"m/k": "-> ../o/k", "o/k/kustomization.yaml": "resources: [../b]",
+			"o/b/Kustomization": "resources: [x]", "o/b/x": stream,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			names, notices, err := files.read(t)
@@ -106,7 +111,7 @@ func TestWhatCannotBeReadWholeIsRefused(t *testing.T) {
 		"joined.yaml: document 1: more":    {"m/joined.yaml": a + b},
 		"ended.yaml: document 1: more":     {"m/ended.yaml": a + "...\n" + b},
 		"lines.yaml: document 1: more":     {"m/lines.yaml": "# comment\n" + asJSON("a") + asJSON("b")},
-		"listed.yaml: document 1: more":    {"m/listed.yaml": a + "...\n" + b, "m/kustomization.yaml": "resources: [listed.yaml]"},
+		"m/x: document 1: more":            {"m/x": a + "...\n" + b, "m/Kustomization": "resources: [x]"},
 		"cut.json: document 3":             {"m/cut.json": asJSON("a") + asJSON("b") + `{"apiVersion":`},
 		"kindless.yaml: document 2":        {"m/kindless.yaml": a + "---\nstringData: {key: hunter2}"},
 		"kubectl takes it for a list":      {"m/a.yaml": a + "items: []"},
