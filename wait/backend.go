@@ -23,6 +23,7 @@ func (b Backend) hasEndpoint(ctx context.Context, view *kube.View) (Status, erro
 	status, err := endpointStatus(ctx, view, b.Namespace, b.Name)
 	if status.State != Ready {
 		status = pending("its Service %s/%s %s", b.Namespace, b.Name, status.Reason)
+		status.behind = new(kube.Core("Service", b.Namespace, b.Name))
 	}
 	return status, err
 }

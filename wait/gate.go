@@ -30,6 +30,8 @@ type Status struct {
 	unwatched bool
 	// telling marks a reason that names a fault, not just a wait. It is reported before the others.
 	telling bool
+	// behind is where a trace starts, if the reason lies with another object than the gate's own.
+	behind *kube.Ref
 }
 
 func ready() Status { return Status{State: Ready} }

@@ -7,6 +7,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/stackctl/stackctl/kube"
 )
@@ -21,6 +22,12 @@ func JobStatus(job *batchv1.Job) Status {
 		case condition.Type == batchv1.JobFailed:
 			return failed("failed: %s: %s", condition.Reason, condition.Message)
 		}
+	}
+	if ptr.Deref(job.Spec.Suspend, false) {
+		return telling("has not completed; it is suspended by spec.suspend")
+	}
+	if ptr.Deref(job.Spec.Parallelism, 1) == 0 {
+		return telling("has not completed; it is paused by a parallelism of 0")
 	}
 	if job.Status.Failed > 0 {
 		return telling("has not completed, and %d of its pods failed", job.Status.Failed)

@@ -1,7 +1,6 @@
 package wait
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +62,7 @@ func Until(ctx context.Context, client *kube.Client, gates []Gate, observer Obse
 			return err
 		}
 		if open[0].State == Failed {
-			return errors.New(open[0].String() + trace(ctx, view, open[0].Subject))
+			return errors.New(open[0].String() + trace(ctx, view, open[0]))
 		}
 		if message := summary(open); observer.Waiting != nil && message != said && (said == "" || lookCloser) {
 			said = message
@@ -156,8 +155,9 @@ func judge(ctx context.Context, view *kube.View, gate Gate, lookCloser bool) (St
 		status.telling = status.telling || trouble.telling
 	} else if gate.awaitsPods {
 		if denial := podDenial(ctx, view.View(), gate.Subject); denial != nil {
-			status = failed("its pods are refused: %v", denial)
+			return failed("its pods are refused: %v", denial), nil
 		}
+		status = hindered(status, creationFailure(ctx, view.View(), gate.Subject))
 	}
 	return status, nil
 }
@@ -179,7 +179,7 @@ func interrupted(ctx context.Context, view *kube.View, open []Finding) error {
 	open = append(open[:1], slices.DeleteFunc(open[1:], func(finding Finding) bool { return finding.probe })...)
 	var text strings.Builder
 	for _, finding := range open[:min(len(open), mostListed)] {
-		text.WriteString("\n  " + finding.String() + trace(ctx, view, *cmp.Or(finding.traced, &finding.Subject)))
+		text.WriteString("\n  " + finding.String() + trace(ctx, view, finding))
 	}
 	if len(open) > mostListed {
 		fmt.Fprintf(&text, "\n  and %d more", len(open)-mostListed)

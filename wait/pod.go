@@ -20,22 +20,13 @@ func podsOf(ctx context.Context, view *kube.View, owner kube.Ref) ([]*corev1.Pod
 		return nil, corev1.PodSpec{}, nil
 	}
 	live, err := view.Object(ctx, owner)
-	var selector *metav1.LabelSelector
-	var template corev1.PodSpec
-	switch w := live.(type) {
-	case *appsv1.Deployment:
-		selector, template = w.Spec.Selector, w.Spec.Template.Spec
-	case *appsv1.StatefulSet:
-		selector, template = w.Spec.Selector, w.Spec.Template.Spec
-	case *appsv1.DaemonSet:
-		selector, template = w.Spec.Selector, w.Spec.Template.Spec
-	case *batchv1.Job:
-		selector, template = w.Spec.Selector, w.Spec.Template.Spec
-	case *corev1.Pod:
-		return []*corev1.Pod{w}, w.Spec, err
-	default:
-		return nil, template, err
+	if pod, isPod := live.(*corev1.Pod); isPod {
+		return []*corev1.Pod{pod}, pod.Spec, err
 	}
+	if live == nil {
+		return nil, corev1.PodSpec{}, err
+	}
+	selector, template := podTemplate(live)
 	found, err := view.List(ctx, kube.Core("Pod", owner.Namespace, ""), func(pod metav1.Object) bool {
 		return strings.HasPrefix(pod.GetName(), owner.Name[:min(len(owner.Name), 40)]) && pod.GetDeletionTimestamp() == nil && selects(selector, pod.GetLabels())
 	})
@@ -43,7 +34,21 @@ func podsOf(ctx context.Context, view *kube.View, owner kube.Ref) ([]*corev1.Pod
 	for i, pod := range found {
 		pods[i] = pod.(*corev1.Pod)
 	}
-	return pods, template, err
+	return pods, template.Spec, err
+}
+
+func podTemplate(owner metav1.Object) (*metav1.LabelSelector, corev1.PodTemplateSpec) {
+	switch w := owner.(type) {
+	case *appsv1.Deployment:
+		return w.Spec.Selector, w.Spec.Template
+	case *appsv1.StatefulSet:
+		return w.Spec.Selector, w.Spec.Template
+	case *appsv1.DaemonSet:
+		return w.Spec.Selector, w.Spec.Template
+	case *batchv1.Job:
+		return w.Spec.Selector, w.Spec.Template
+	}
+	return nil, corev1.PodTemplateSpec{}
 }
 
 // troubledPod returns the owner's pod that best explains why it is not ready, if any.
@@ -56,12 +61,10 @@ func troubledPod(ctx context.Context, view *kube.View, owner kube.Ref) (troubled
 	live, _ := view.Object(ctx, owner)
 	for _, pod := range pods {
 		status := PodStatus(pod, template)
-		switch {
-		case status.State == Failed && pullInDoubt(ctx, view, pod):
+		if status.State == Failed && pullInDoubt(ctx, view, pod) {
 			status = telling("%s", status.Reason)
-		case status.State == Pending && holdsUpRollout(live, pod):
-			status = telling("%s; it has an earlier spec, and is replaced only once it is ready or you delete it", status.Reason)
 		}
+		status = hindered(status, outdated(live, pod))
 		status.Reason = "pod " + pod.Name + " " + status.Reason
 		if status.State == Failed {
 			return pod, status

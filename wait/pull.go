@@ -51,8 +51,12 @@ func pullInDoubt(ctx context.Context, view *kube.View, pod *corev1.Pod) bool {
 
 // warningsOf only adds to what a pod's status says, so being unable to look is not an error.
 func warningsOf(ctx context.Context, view *kube.View, pod *corev1.Pod) []corev1.Event {
-	own := metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.uid=" + string(pod.UID)}
-	events, err := view.Core.CoreV1().Events(pod.Namespace).List(ctx, own)
+	return eventsOf(ctx, view, pod, ",type=Warning")
+}
+
+func eventsOf(ctx context.Context, view *kube.View, object metav1.Object, narrowing string) []corev1.Event {
+	own := metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(object.GetUID()) + narrowing}
+	events, err := view.Core.CoreV1().Events(object.GetNamespace()).List(ctx, own)
 	if err != nil {
 		return nil
 	}

@@ -81,6 +81,10 @@ func endpointStatus(ctx context.Context, view *kube.View, namespace, name string
 
 // Judge checks the target's condition or field on an object, unless its operator complains of it.
 func (t Target) Judge(live *unstructured.Unstructured, written Applied) Status {
+	return hindered(t.judge(live, written), hindrance(live))
+}
+
+func (t Target) judge(live *unstructured.Unstructured, written Applied) Status {
 	if complaint := Complaint(live); complaint != "" {
 		return complains(complaint)
 	}

@@ -2,6 +2,7 @@ package wait
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 
 	"github.com/stackctl/stackctl/kube"
 )
+
+var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet"}
 
 func rollout(written Applied) Gate {
 	return Gate{Subject: written.Ref, awaitsPods: true, check: func(ctx context.Context, view *kube.View) (Status, error) {
@@ -50,37 +53,44 @@ func onReachableNodes(ctx context.Context, view *kube.View, ref kube.Ref, daemon
 
 // RolledOut judges a Deployment, StatefulSet or DaemonSet.
 func RolledOut(workload metav1.Object) Status {
+	var hindrance string
 	var observed int64
 	var want, updated, available, total, mustUpdate int32
 	switch w := workload.(type) {
 	case *appsv1.Deployment:
 		for _, condition := range w.Status.Conditions {
 			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-				return pending("%s", condition.Message)
+				return hindered(telling("%s", condition.Message), deploymentHindrance(w))
 			}
 		}
 		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.AvailableReplicas, w.Status.Replicas
-		mustUpdate = want
+		mustUpdate, hindrance = want, deploymentHindrance(w)
 	case *appsv1.StatefulSet:
 		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.ReadyReplicas, w.Status.Replicas
-		if strategy := w.Spec.UpdateStrategy; strategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
-			mustUpdate = want - ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+		if w.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
+			mustUpdate = want - partitionOf(w)
 		}
 	case *appsv1.DaemonSet:
 		observed, want, updated, available = w.Status.ObservedGeneration, w.Status.DesiredNumberScheduled, w.Status.UpdatedNumberScheduled, w.Status.NumberAvailable
+		total = min(want, w.Status.CurrentNumberScheduled)
 		if w.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
 			mustUpdate = want
 		}
+	}
+	if held := heldBack(workload); held != "" && updated < total {
+		hindrance = fmt.Sprintf("%d of %d pods lack the present spec: %s", total-updated, total, held)
 	}
 	switch {
 	case observed < workload.GetGeneration():
 		return pending("its controller has not seen generation %d", workload.GetGeneration())
 	case updated < mustUpdate:
-		return pending("%d of %d pods updated", updated, want)
+		return hindered(pending("%d of %d pods updated", updated, want), hindrance)
 	case total > want:
-		return pending("%d old pods remain", total-want)
+		return hindered(pending("%d old pods remain", total-want), hindrance)
 	case available < want:
-		return pending("%d of %d pods ready", available, want)
+		return hindered(pending("%d of %d pods ready", available, want), hindrance)
+	case updated < total:
+		return Status{State: Ready, Reason: "is ready, but " + hindrance}
 	}
 	return ready()
 }
