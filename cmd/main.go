@@ -8,10 +8,8 @@ import (
 	"io"
 	"log"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/hashicorp/go-multierror"
@@ -36,16 +34,8 @@ func Main() {
 	log.SetOutput(io.Discard)
 	klog.SetLogger(logr.Discard())
 	tuneMemory()
-	ctx, stop := context.WithCancel(context.Background())
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		stop()
-		<-signals
-		os.Exit(exitInterrupted)
-	}()
-	os.Exit(Run(ctx, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	ctx, streams := interruptible()
+	os.Exit(Run(ctx, os.Args[1:], streams))
 }
 
 // tuneMemory trades some memory for less collecting, unless the environment has chosen.
@@ -75,6 +65,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 		return 0
 	case errors.As(err, &code):
 		return int(code)
+	case errors.Is(context.Cause(ctx), errReaderGone):
+		return exitInterrupted
 	case ctx.Err() != nil:
 		a.say("Interrupted. Run the same command again to carry on.")
 		return exitInterrupted
