@@ -1,7 +1,7 @@
 // Package charts renders Helm charts and keeps ordinary Helm releases. It is the only importer of Helm.
 //
-// Helm loads and renders a chart and defines the stored format. The objects go through
-// package manifests, so that waits, cancellation and drift work as they do for every other stage.
+// Helm loads and renders a chart and defines the stored format. A Step runs the hooks and writes the objects
+// through package manifests, so that waits, cancellation and drift work as they do for every other stage.
 package charts
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -35,15 +36,6 @@ func Pinned(open func() (fs.FS, error), dir, sourceDigest string) Chart {
 		}
 		return readFiles(source, dir)
 	}}
-}
-
-// FromFS returns the chart in dir.
-func FromFS(source fs.FS, dir string) (Chart, error) {
-	files, err := readFiles(source, path.Clean(dir))
-	if err != nil {
-		return Chart{}, err
-	}
-	return fromFiles(files)
 }
 
 func fromFiles(files []*loader.BufferedFile) (Chart, error) {
@@ -114,4 +106,13 @@ func (c Chart) load() (*chart.Chart, error) {
 		}
 	}
 	return loaded, nil
+}
+
+// templatesOf lists the templates of a chart and its subcharts.
+func templatesOf(loaded *chart.Chart) []*chart.File {
+	templates := slices.Clone(loaded.Templates)
+	for _, dependency := range loaded.Dependencies() {
+		templates = append(templates, templatesOf(dependency)...)
+	}
+	return templates
 }

@@ -1,7 +1,9 @@
 package charts
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,11 +12,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/manifests"
 )
 
-// digestLabel holds a revision's request digest and its number. Helm copies labels to
-// the revisions that it makes itself; the number tells those apart.
-const digestLabel = "stackctl.io/digest"
+const (
+	// digestLabel holds a revision's request digest and its number. Helm copies labels to
+	// the revisions that it makes itself; the number tells those apart.
+	digestLabel = "stackctl.io/digest"
+	// sightLabel holds the digest of what the chart saw of the cluster.
+	sightLabel = "stackctl.io/sight"
+)
 
 // Revision is what a release Secret's labels say.
 type Revision struct {
@@ -22,6 +29,15 @@ type Revision struct {
 	Status release.Status
 	// Digest is empty if stackctl did not write the revision.
 	Digest string
+	sight  string
+}
+
+// Mark names the revision. One that stackctl did not write gets a digest that no request has.
+func (r Revision) Mark() manifests.Mark {
+	if r.Number == 0 {
+		return manifests.Mark{}
+	}
+	return manifests.Mark{Digest: cmp.Or(r.Digest, fmt.Sprint("foreign", r.Number)), Revision: r.Number}
 }
 
 // History lists a release's revisions, oldest first.
@@ -35,7 +51,7 @@ func HistoryOf(ctx context.Context, client *kube.Client, namespace, name string)
 	var history History
 	for _, secret := range secrets {
 		labels := secret.GetLabels()
-		revision := Revision{Status: release.Status(labels["status"])}
+		revision := Revision{Status: release.Status(labels["status"]), sight: labels[sightLabel]}
 		revision.Number, _ = strconv.Atoi(labels["version"])
 		if digest, number, _ := strings.Cut(labels[digestLabel], "."); number == labels["version"] {
 			revision.Digest = digest
@@ -57,6 +73,8 @@ func (h History) Latest() Revision {
 // Deployed reports whether the revision is the one in service.
 func (r Revision) Deployed() bool { return r.Status == release.StatusDeployed }
 
+func (r Revision) unfinished() bool { return r.Status.IsPending() || r.Status == release.StatusFailed }
+
 // LastGood returns the newest revision that was once deployed, or the zero one.
 func (h History) LastGood() Revision {
 	for _, revision := range slices.Backward(h) {
@@ -70,7 +88,7 @@ func (h History) LastGood() Revision {
 	return Revision{}
 }
 
-// Previous returns the revision that a rollback returns to, or the zero one.
+// Previous returns the state before the latest in a history that has no marks beside it, or the zero one.
 func (h History) Previous() Revision {
 	// A rollback that was killed has not changed which one that is.
 	if h.Latest().Status == release.StatusPendingRollback {
@@ -79,7 +97,7 @@ func (h History) Previous() Revision {
 	// A reinstall makes a revision without changing anything, so it is nothing to return from.
 	present := h.Latest()
 	earlier := slices.DeleteFunc(slices.Clone(h), func(revision Revision) bool {
-		return revision == present || present.Deployed() && present.Digest != "" && revision.Digest == present.Digest
+		return revision == present || present.Deployed() && revision.Mark().Digest == present.Mark().Digest
 	})
 	return earlier.LastGood()
 }
@@ -108,11 +126,11 @@ type Decision struct {
 func Decide(history History, digest string, force bool) Decision {
 	latest := history.Latest()
 	decision := Decision{Action: Upgrade, Revision: latest.Number + 1, Digest: digest}
-	same := latest.Digest == digest
+	same := latest.Mark().Digest == digest
 	switch {
 	case same && latest.Deployed() && !force:
 		return Decision{Action: Keep, Revision: latest.Number, Digest: digest}
-	case same && (latest.Status.IsPending() || latest.Status == release.StatusFailed):
+	case latest.Digest == digest && latest.unfinished():
 		decision.Revision = latest.Number
 	}
 	if history.LastGood().Number == 0 {

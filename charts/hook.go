@@ -2,84 +2,109 @@ package charts
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/wait"
 )
 
-// Hook is an object that is made at a point in a release's life.
-type Hook struct {
-	Object manifests.Object
+// runAnnotation says which revision made a hook's object, so that a resumed revision keeps what it already has.
+const runAnnotation = "stackctl.io/hook-run"
+
+// hook is an object that is made at a point in a release's life.
+type hook struct {
+	object manifests.Object
 	record *release.Hook
 }
 
-func newHook(object manifests.Object, file, text string) Hook {
-	annotations := object.GetAnnotations()
-	record := &release.Hook{
-		Name: object.GetName(), Kind: object.GetKind(), Path: file, Manifest: text,
-		Events:         listed[release.HookEvent](strings.ReplaceAll(annotations[release.HookAnnotation], "test-success", "test")),
-		DeletePolicies: listed[release.HookDeletePolicy](annotations[release.HookDeleteAnnotation]),
-	}
-	// Helm too takes a weight that is no number for zero.
-	record.Weight, _ = strconv.Atoi(annotations[release.HookWeightAnnotation])
-	return Hook{Object: object, record: record}
+func (h hook) ref() kube.Ref { return kube.RefOf(h.object) }
+
+func (h hook) entry() manifests.Entry {
+	entry := manifests.Named(h.ref())
+	entry.Hook, entry.Transient, entry.Release = true, !h.lasts(), manifests.ReleaseOf(h.object)
+	return entry
 }
 
-func listed[T ~string](text string) (items []T) {
-	for item := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' }) {
-		items = append(items, T(item))
-	}
-	return items
-}
-
-// Ref names the hook's object.
-func (h Hook) Ref() kube.Ref { return kube.RefOf(h.Object) }
-
-func (h Hook) deletedOn(policy release.HookDeletePolicy) bool {
+func (h hook) deletedOn(policy release.HookDeletePolicy) bool {
 	return slices.Contains(h.record.DeletePolicies, policy)
 }
 
-// Deploys reports whether the hook runs on an install or an upgrade, rather than on a test or a removal.
-func (h Hook) Deploys() bool {
+// deploys reports whether the hook runs on an install or an upgrade, rather than on a test or a removal.
+func (h hook) deploys() bool {
 	return slices.ContainsFunc(h.record.Events, func(event release.HookEvent) bool {
 		return strings.HasSuffix(string(event), string(Install)) || strings.HasSuffix(string(event), string(Upgrade))
 	})
 }
 
-// Lasts reports whether the hook's object stays once the release is deployed.
-func (h Hook) Lasts() bool {
-	spec, _ := h.Object.Object["spec"].(map[string]any)
-	return h.Deploys() && !h.deletedOn(release.HookSucceeded) && spec["ttlSecondsAfterFinished"] == nil && h.Object.GetName() != ""
+// lasts reports whether the hook's object stays once the release is deployed.
+func (h hook) lasts() bool {
+	spec, _ := h.object.Object["spec"].(map[string]any)
+	expires := h.deletedOn(release.HookSucceeded) || spec["ttlSecondsAfterFinished"] != nil
+	return h.deploys() && !expires && h.record.Name != ""
 }
 
-// holdsData reports whether replacing the hook's object would lose what was put in it since, such as Keystone's keys.
-func (h Hook) holdsData() bool {
-	if !h.Ref().Is("Secret") {
-		return manifests.HoldsData(h.Ref())
-	}
-	for _, text := range manifests.Texts(h.Object) {
+// isVessel reports whether the hook is only a place for what is put in it later, such as Keystone's keys.
+func (h hook) isVessel() bool {
+	for _, text := range manifests.Texts(h.object) {
 		if text != "" {
 			return false
 		}
 	}
-	return true
+	return manifests.IsData(h.ref(), &metav1.ObjectMeta{})
 }
 
-// Before lists, in Helm's order, the hooks that run before an action's objects are written.
-func (r *Release) Before(action Action) []Hook { return r.hooksOn("pre-" + action) }
-
-// After lists those that run afterwards.
-func (r *Release) After(action Action) []Hook { return r.hooksOn("post-" + action) }
-
-func (r *Release) hooksOn(event Action) []Hook {
-	hooks := slices.DeleteFunc(slices.Clone(r.Hooks), func(hook Hook) bool { return !slices.Contains(hook.record.Events, release.HookEvent(event)) })
-	slices.SortStableFunc(hooks, func(a, b Hook) int {
+// hooksOn lists, in Helm's order, the hooks of an event. One that has only a generateName gets a name that
+// follows from the run: were the server to choose, a repeated request or a resumed run would start it twice.
+func (r *Release) hooksOn(event, run string) (hooks []hook) {
+	for position, one := range r.hooks {
+		if !slices.Contains(one.record.Events, release.HookEvent(event)) {
+			continue
+		}
+		if one.object.GetName() == "" {
+			suffix := sha256.Sum256(fmt.Append(nil, r.name(), run, position))
+			one.object = one.object.DeepCopy()
+			one.object.SetName(fmt.Sprintf("%.57s%.3x", one.object.GetGenerateName(), suffix))
+		}
+		hooks = append(hooks, one)
+	}
+	slices.SortStableFunc(hooks, func(a, b hook) int {
 		return cmp.Or(a.record.Weight-b.record.Weight, strings.Compare(a.record.Name, b.record.Name))
 	})
 	return hooks
+}
+
+// outcome judges a hook's live object. Any but a Job or a pod succeeds by existing.
+func outcome(live metav1.Object) release.HookPhase {
+	state := wait.Ready
+	switch live := live.(type) {
+	case *batchv1.Job:
+		state = wait.JobStatus(live).State
+	case *corev1.Pod:
+		state = map[corev1.PodPhase]wait.State{corev1.PodSucceeded: wait.Ready, corev1.PodFailed: wait.Failed}[live.Status.Phase]
+	}
+	return map[wait.State]release.HookPhase{
+		wait.Pending: release.HookPhaseRunning, wait.Ready: release.HookPhaseSucceeded, wait.Failed: release.HookPhaseFailed,
+	}[state]
+}
+
+// servesAsItIs reports whether an object that exists already stands for the hook in this run.
+func (h hook) servesAsItIs(live metav1.Object, run string) bool {
+	resumed := live.GetAnnotations()[runAnnotation] == run && outcome(live) != release.HookPhaseFailed
+	return live.GetDeletionTimestamp() == nil && (resumed || h.isVessel())
+}
+
+// mayReplace reports whether the chart's delete policy lets an earlier object of the hook go.
+// One that failed goes whatever the policy, or no later run could succeed.
+func (h hook) mayReplace(live metav1.Object) bool {
+	return len(h.record.DeletePolicies) == 0 || outcome(live) != release.HookPhaseSucceeded ||
+		h.deletedOn(release.HookBeforeHookCreation) || h.deletedOn(release.HookSucceeded)
 }

@@ -6,31 +6,36 @@ import (
 	"github.com/stackctl/stackctl/manifests"
 )
 
-// DeleteHooks returns the deployed revision's hooks for before and after its removal.
-func (s Store) DeleteHooks(ctx context.Context) (before, after []Hook, err error) {
-	if !s.History.Latest().Deployed() {
-		return nil, nil, nil
-	}
-	release, err := s.Read(ctx, s.History.Latest().Number)
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = manifests.Place(ctx, s.Cluster, release.All(), nil, s.Namespace)
-	return release.Before(Uninstall), release.After(Uninstall), err
-}
-
-// RunAndRemove runs delete hooks, and then removes them: no later revision would.
-func RunAndRemove(ctx context.Context, writer manifests.Writer, hooks []Hook) error {
-	finish, err := HookRunner{Writer: writer, Run: string(Uninstall)}.Start(ctx, hooks)
-	if err == nil {
-		err = finish(ctx, writer)
-	}
-	for _, hook := range hooks {
-		if err == nil && hook.Object.GetName() != "" {
-			err = writer.Cluster.Delete(ctx, hook.Ref(), "")
+// DeleteHooks returns what runs the deployed revision's hooks for before and after its removal.
+func (s Store) DeleteHooks(ctx context.Context) (before, after manifests.Finish, err error) {
+	deployed := &Release{}
+	if latest := s.History.Latest(); latest.Deployed() {
+		if deployed, err = s.Read(ctx, latest.Number); err != nil {
+			return nil, nil, err
 		}
 	}
-	return err
+	_, err = manifests.Place(ctx, s.Cluster, deployed.all(), nil, s.Namespace)
+	return deployed.runAndRemove("pre-"), deployed.runAndRemove("post-"), err
+}
+
+// runAndRemove removes the hooks once they have run: no later revision would.
+func (r *Release) runAndRemove(phase string) manifests.Finish {
+	event := phase + string(Uninstall)
+	return func(ctx context.Context, writer manifests.Writer) error {
+		run := &hookRun{name: event, hooks: r.hooksOn(event, event)}
+		if err := run.check(ctx, writer.Cluster, manifests.Basis{}); err != nil {
+			return err
+		}
+		if err := run.complete(ctx, writer); err != nil {
+			return err
+		}
+		return manifests.Each(ctx, run.started, func(ctx context.Context, one startedHook) error {
+			if !one.entry().Owns(one.live) {
+				return nil
+			}
+			return writer.Cluster.Delete(ctx, one.ref(), one.live.GetUID())
+		})
+	}
 }
 
 // Forget deletes the history.

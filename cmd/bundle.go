@@ -24,12 +24,12 @@ func (a *app) bundleCommand() *cobra.Command {
   stackctl up --bundle ` + defaultBundle,
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, path := command.Context(), append(args, defaultBundle)[0]
-			engine, err := a.load()
-			if err != nil {
+			if err := a.load(); err != nil {
 				return err
 			}
+			options.Sources = !a.standIns
 			progress := func(what string) { a.say("Adding %s", what) }
-			gathered, err := contents.Gather(ctx, engine, options, progress)
+			gathered, err := contents.Gather(ctx, a.stack, options, progress)
 			if err == nil {
 				err = bundle.Write(ctx, path, gathered, progress)
 			}

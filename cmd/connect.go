@@ -14,11 +14,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/stackctl/stackctl/internal/database"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/node"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack"
 )
 
 // firstContact is how long a cluster has to answer at all. Once it has, outages are sat out.
@@ -27,12 +26,11 @@ const firstContact = 10 * time.Second
 // errNoCluster means that the config's nodes have no cluster yet.
 var errNoCluster = errors.New("there is no cluster yet: stackctl up builds it on the config's nodes")
 
-// connection is the cluster that a command works on.
-type connection struct {
-	deploy.Target
-	client    *kube.Client
-	name      string
-	isSandbox bool
+// target is the cluster that a command works on.
+type target struct {
+	*stack.Target
+	client *kube.Client
+	name   string
 }
 
 // nodeKubeconfig is where the credentials of a cluster built from `nodes` live.
@@ -47,7 +45,7 @@ func (a *app) nodeKubeconfig() string {
 func (a *app) restConfig() (config *rest.Config, name string, err error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = a.kubeconfig, nil
-	if len(a.engine.Config.Nodes) > 0 && a.context == "" {
+	if len(a.stack.Config.Nodes) > 0 && a.context == "" {
 		rules.ExplicitPath = a.nodeKubeconfig()
 		if _, err := os.Stat(rules.ExplicitPath); errors.Is(err, os.ErrNotExist) {
 			return nil, "", errNoCluster
@@ -68,35 +66,39 @@ func (a *app) restConfig() (config *rest.Config, name string, err error) {
 	return config, name, nil
 }
 
-// connect binds the engine to the cluster. This is the one place that tells a sandbox from a real one.
-func (a *app) connect(ctx context.Context) (c connection, err error) {
+// connect sets the target. This is the one place that tells a sandbox from a real cluster.
+func (a *app) connect(ctx context.Context) error {
 	config, name, err := a.restConfig()
 	if errors.Is(err, errNoCluster) && a.standIns {
-		return c, errors.New("--stand-ins is only for a sandbox, and the config's nodes are real machines")
+		return errors.New("--stand-ins is only for a sandbox, and the config's nodes are real machines")
 	} else if err != nil {
-		return c, err
+		return err
 	}
-	if c.client, err = kube.New(config); err != nil {
-		return c, err
+	client, err := kube.New(config)
+	if err != nil {
+		return err
 	}
-	a.onClose(c.client.Close)
-	c.name = fmt.Sprintf("%s (%s)", name, config.Host)
+	a.onClose(client.Close)
+	name = fmt.Sprintf("%s (%s)", name, config.Host)
 	greeting, cancel := context.WithTimeout(kube.Patience(ctx, firstContact), 3*firstContact)
 	defer cancel()
-	if c.isSandbox, err = sandbox.Recognise(greeting, c.client.Core); err != nil {
-		return c, fmt.Errorf("reach cluster %s: %w", c.name, err)
-	}
-	a.engine.Outside.Database = database.Connector(c.client)
-	if c.isSandbox {
+	isSandbox, err := sandbox.Recognise(greeting, client.Core)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("reach cluster %s: %w", name, err)
+	case isSandbox:
 		err = a.rehearse()
-	} else if a.standIns {
-		err = fmt.Errorf("--stand-ins is only for a sandbox, and cluster %s is not one", c.name)
+	case a.standIns:
+		err = fmt.Errorf("--stand-ins is only for a sandbox, and cluster %s is not one", name)
 	}
 	if err != nil {
-		return c, err
+		return err
 	}
-	c.Target, err = a.engine.Connect(ctx, c.client)
-	return c, err
+	reached, err := a.stack.Connect(ctx, client)
+	if err == nil {
+		a.target = &target{Target: reached, client: client, name: name}
+	}
+	return err
 }
 
 // rehearse keeps a run on a sandbox away from everything real: hosts, outside databases and downloads.
@@ -106,37 +108,46 @@ func (a *app) rehearse() error {
 		return err
 	}
 	a.onClose(func() { _ = os.RemoveAll(scratch) })
-	a.rehearsing = true
-	a.engine.Outside = sandbox.Outside(a.engine.Outside, scratch)
-	if len(a.engine.Config.Nodes) == 0 {
+	a.rehearsing, a.scratch = true, scratch
+	if len(a.stack.Config.Nodes) == 0 {
 		return nil
 	}
-	return a.setStages(nil)
+	return a.useConfig(a.stack.Config)
 }
 
-// open loads the stack and the cluster's state, for a command that only reads.
-func (a *app) open(ctx context.Context) (*deploy.Engine, error) {
-	engine, err := a.load()
-	if err != nil {
+// reach loads the stack and connects to its cluster.
+func (a *app) reach(ctx context.Context) error {
+	if err := a.load(); err != nil {
+		return err
+	}
+	return a.connect(ctx)
+}
+
+// open also reads the cluster's state, for a command that changes nothing.
+func (a *app) open(ctx context.Context) (*stack.Session, error) {
+	if err := a.reach(ctx); err != nil {
 		return nil, err
 	}
-	if _, err := a.connect(ctx); err != nil {
-		return nil, err
-	}
-	return engine, engine.Load(ctx)
+	return a.target.Read(ctx)
 }
 
 // locked runs change as the cluster's one writer, on state read under the Lease.
-func (a *app) locked(ctx context.Context, change func(context.Context) error) error {
-	ctx, unlock, err := a.engine.Lock(ctx, holder())
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := a.engine.Load(ctx); err != nil {
-		return err
-	}
-	return change(ctx)
+func (a *app) locked(ctx context.Context, change func(context.Context, stack.Writer) error) error {
+	return a.target.Lock(ctx, holder(), func(ctx context.Context, writer stack.Writer) error {
+		a.session = writer.Session
+		return change(ctx, writer)
+	})
+}
+
+// converge brings stages in the cluster to a goal, and first asks what the edit makes necessary.
+func (a *app) converge(ctx context.Context, goal stack.Goal, names []string) error {
+	return a.locked(ctx, func(ctx context.Context, writer stack.Writer) error {
+		run, err := writer.Prepare(ctx, goal, names, func(question string) error { return a.confirm(ctx, question) })
+		if err != nil {
+			return err
+		}
+		return a.follow(ctx, run.Apply)
+	})
 }
 
 // holder tells another run who this one is.

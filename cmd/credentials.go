@@ -69,11 +69,11 @@ func (a *app) credentialsCommand() *cobra.Command {
 }
 
 func (a *app) administrator(ctx context.Context) (*spec.Env, openstack.Access, error) {
-	engine, err := a.open(ctx)
+	session, err := a.open(ctx)
 	if err != nil {
 		return nil, openstack.Access{}, err
 	}
-	env := engine.Env()
+	env := session.Env()
 	access, err := atmosphere.AdminAccess(env.Config, env.Secrets)
 	return env, access, err
 }

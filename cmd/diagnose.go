@@ -38,14 +38,10 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if err := a.checkWritable(file); err != nil {
 				return err
 			}
-			engine, err := a.load()
-			if err != nil {
+			if err := a.reach(ctx); err != nil {
 				return err
 			}
-			if _, err := a.connect(ctx); err != nil {
-				return err
-			}
-			evidence := diagnose.New(engine.Redactor)
+			evidence := diagnose.New(a.stack.Redactor)
 			a.gather(ctx, evidence)
 			found, err := a.saveDiagnosis(ctx, evidence, file)
 			if err != nil {
@@ -61,8 +57,8 @@ func (a *app) diagnoseCommand() *cobra.Command {
 // diagnoseRun follows a failed run. One that never got to a cluster leaves only its own events.
 func (a *app) diagnoseRun(ctx context.Context, file string) error {
 	evidence := diagnose.New(&redact.Redactor{})
-	if a.progress.started && a.engine.Env().Cluster != nil {
-		evidence = diagnose.New(a.engine.Redactor)
+	if a.session != nil {
+		evidence = diagnose.New(a.stack.Redactor)
 		a.gather(ctx, evidence)
 	}
 	evidence.Run = a.progress.events
@@ -76,14 +72,14 @@ func (a *app) diagnoseRun(ctx context.Context, file string) error {
 func (a *app) gather(ctx context.Context, evidence *diagnose.Evidence) {
 	collecting, cancel := context.WithTimeout(ctx, diagnosisLimit)
 	defer cancel()
-	evidence.Collect(collecting, a.engine.Env().Cluster)
+	evidence.Collect(collecting, a.target.client)
 
 	ctx, cancel = context.WithTimeout(kube.Patience(ctx, firstContact), diagnosisLimit)
 	defer cancel()
-	err := a.engine.Load(ctx)
+	session, err := a.target.Read(ctx)
 	if err == nil {
-		_, inCluster := a.engine.Split(a.engine.Names())
-		evidence.Status, err = a.engine.Inspect(ctx, inCluster, true)
+		_, inCluster := a.stack.Split(a.stack.Names())
+		evidence.Status, err = session.Status(ctx, inCluster)
 	}
 	evidence.Missed("the stages' status", err)
 }

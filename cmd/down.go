@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackctl/stackctl/internal/node"
+	"github.com/stackctl/stackctl/stack"
 )
 
 func (a *app) downCommand() *cobra.Command {
@@ -17,16 +18,19 @@ func (a *app) downCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "down [STAGE...]",
 		Short: "Remove stages, in reverse order",
-		Long:  "Remove every stage, or the named ones. CRDs, claims and Secrets stay unless --delete-data\nis given, so that up returns to the same data and passwords.",
+		Long:  "Remove the config's stages, or the named ones. CRDs, claims and Secrets stay unless\n--delete-data is given, so that up returns to the same data and passwords.",
 		Example: `  stackctl down manila
   stackctl down --delete-data --yes
   sudo stackctl down --reset-nodes --delete-data`,
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
-			if _, err := a.load(); err != nil {
+			if err := a.load(); err != nil {
 				return err
 			}
 			if !resetNodes {
+				if err := a.connect(command.Context()); err != nil {
+					return err
+				}
 				return a.down(command.Context(), names, deleteData)
 			}
 			if !deleteData || len(names) > 0 {
@@ -41,41 +45,26 @@ func (a *app) downCommand() *cobra.Command {
 }
 
 func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
-	target, err := a.connect(ctx)
-	if err != nil {
-		return err
-	}
-	if target.First {
-		a.say("Nothing is installed on cluster %s.", target.name)
+	if a.target.First {
+		a.say("Nothing is installed on cluster %s.", a.target.name)
 		return nil
 	}
-	return a.locked(ctx, func(ctx context.Context) error {
-		removal, err := a.engine.PlanRemoval(ctx, names, deleteData)
+	return a.locked(ctx, func(ctx context.Context, writer stack.Writer) error {
+		removal, err := writer.PrepareRemoval(ctx, names, deleteData)
 		if err != nil {
 			return err
+		}
+		for _, other := range removal.Others {
+			a.say("%s %s", other.Stage, other.Reason)
 		}
 		if len(removal.Stages) == 0 && (!removal.Secrets || len(names) > 0) {
 			a.say("Nothing to remove.")
 			return nil
 		}
-		question := fmt.Sprintf("Remove %s from cluster %s?", cmp.Or(strings.Join(removal.Stages, ", "), "the stored secrets"), target.name)
-		if len(removal.Lost) > 0 {
-			a.say("This data will be lost:")
-			question = strings.TrimSuffix(question, "?") + ", and delete this data?"
-		}
-		for _, stage := range removal.Stages {
-			for _, ref := range removal.Lost[stage] {
-				if ref.Is("Namespace") {
-					a.say("  %s: %s, with everything in it", stage, ref)
-				} else {
-					a.say("  %s: %s", stage, ref)
-				}
-			}
-		}
-		if err := a.confirm(ctx, question); err != nil {
+		if err := a.confirmRemoval(ctx, removal); err != nil {
 			return err
 		}
-		if err := a.follow(ctx, func(ctx context.Context) error { return a.engine.Down(ctx, removal) }); err != nil {
+		if err := a.follow(ctx, removal.Apply); err != nil {
 			return err
 		}
 		for _, remains := range removal.Remains {
@@ -85,23 +74,41 @@ func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
 	})
 }
 
+func (a *app) confirmRemoval(ctx context.Context, removal *stack.Removal) error {
+	what := cmp.Or(strings.Join(removal.Stages, ", "), "the stored secrets")
+	question := fmt.Sprintf("Remove %s from cluster %s", what, a.target.name)
+	if len(removal.Lost) > 0 {
+		a.say("This data will be lost:")
+		question += ", and delete this data"
+	}
+	for _, stage := range removal.Stages {
+		for _, ref := range removal.Lost[stage] {
+			if ref.Is("Namespace") {
+				a.say("  %s: %s, if nothing else is left in it", stage, ref)
+			} else {
+				a.say("  %s: %s", stage, ref)
+			}
+		}
+	}
+	return a.confirm(ctx, question+"?")
+}
+
 func (a *app) resetNodes(ctx context.Context) error {
-	if len(a.engine.Config.Nodes) == 0 {
+	if len(a.stack.Config.Nodes) == 0 {
 		return errors.New("--reset-nodes needs `nodes` in the config")
 	}
 	// A cluster that was never finished has no kubeconfig. One that does not answer may be a stopped sandbox.
-	target, err := a.connect(ctx)
-	if err != nil && !errors.Is(err, errNoCluster) {
+	if err := a.connect(ctx); err != nil && !errors.Is(err, errNoCluster) {
 		return fmt.Errorf("%w; to reset the machines regardless, move the kubeconfig %s away", err, a.nodeKubeconfig())
 	}
-	if target.isSandbox {
+	if a.rehearsing {
 		return a.down(ctx, nil, true)
 	}
 	var machines []string
-	for _, node := range a.engine.Config.Nodes {
+	for _, node := range a.stack.Config.Nodes {
 		machines = append(machines, node.Name)
 	}
-	lost, err := node.GuestsLost(ctx, a.engine.Config)
+	lost, err := node.GuestsLost(ctx, a.stack.Config)
 	if err != nil {
 		return err
 	}
@@ -111,6 +118,6 @@ func (a *app) resetNodes(ctx context.Context) error {
 	if err := a.confirm(ctx, "Destroy the cluster on "+strings.Join(machines, ", ")+", with every database, image and volume in it?"); err != nil {
 		return err
 	}
-	onNodes, _ := a.engine.Split(a.engine.Names())
-	return a.follow(ctx, func(ctx context.Context) error { return a.engine.ResetNodes(ctx, onNodes) })
+	onNodes, _ := a.stack.Split(a.stack.Names())
+	return a.follow(ctx, func(ctx context.Context) error { return a.stack.ResetNodes(ctx, onNodes) })
 }

@@ -26,14 +26,14 @@ func (a *app) graphCommand() *cobra.Command {
 		Annotations:       map[string]string{formatsAnnotation: "dot mermaid"},
 		ValidArgsFunction: a.completeStages,
 		RunE: func(_ *cobra.Command, names []string) error {
-			engine, err := a.load()
+			if err := a.load(); err != nil {
+				return err
+			}
+			names, err := a.stack.Select(names, true)
 			if err != nil {
 				return err
 			}
-			if names, err = engine.Select(names, true); err != nil {
-				return err
-			}
-			graph := engine.Graph().Only(engine.Graph().Reach(stages.Stage.Edges, names...))
+			graph := a.stack.Graph().Only(a.stack.Graph().Reach(stages.Stage.Edges, names...))
 			nodes := []graphNode{}
 			for _, stage := range graph.Stages() {
 				nodes = append(nodes, graphNode{stage.Name, append([]string{}, stage.AllNeeds()...), append([]string{}, stage.Later...), append([]string{}, stage.Uses...)})

@@ -16,11 +16,11 @@ func (a *app) imagesCommand() *cobra.Command {
   stackctl images keystone -o json`,
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
-			engine, names, err := a.loadOnly(names)
+			names, err := a.loadOnly(names)
 			if err != nil {
 				return err
 			}
-			images, err := contents.Images(command.Context(), engine, names)
+			images, err := contents.Images(command.Context(), a.stack, names)
 			if err != nil {
 				return err
 			}

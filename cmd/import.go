@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/importer"
 	"github.com/stackctl/stackctl/internal/importer/ansible"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
@@ -82,16 +82,14 @@ func (a *app) vaultPasswords(files []string) (passwords []string, err error) {
 
 // takeOver stores the secrets before it writes the config, so that a failed import can be run again.
 func (a *app) takeOver(ctx context.Context, inventory *ansible.Inventory, path string) (*importer.Result, error) {
-	a.engine = deploy.Offline(&config.Stack{}, nil)
-	target, err := a.connect(ctx)
+	if err := a.reachDomain(ctx, ""); err != nil {
+		return nil, err
+	}
+	cloud, err := importer.Inspect(ctx, a.target.client)
 	if err != nil {
 		return nil, err
 	}
-	cloud, err := importer.Inspect(ctx, target.client)
-	if err != nil {
-		return nil, err
-	}
-	if target.isSandbox && cloud.Ceph.AdminKey == "" {
+	if a.rehearsing && cloud.Ceph.AdminKey == "" {
 		a.say("The sandbox has no Ceph, so the config gets a stand-in key.")
 		cloud.Ceph.AdminKey = "stand-in"
 	}
@@ -100,20 +98,33 @@ func (a *app) takeOver(ctx context.Context, inventory *ansible.Inventory, path s
 		return nil, err
 	}
 	// Now that the domain is known, a cluster that has recorded another is refused.
-	a.engine.Config.Domain = imported.Domain
-	if _, err := a.engine.Connect(ctx, target.client); err != nil {
+	if err := a.reachDomain(ctx, imported.Domain); err != nil {
 		return nil, err
 	}
 	if !cloud.HasKeystone {
 		a.say("This cluster runs no Keystone: check that it is the inventory's.")
 	}
-	if err := a.confirm(ctx, fmt.Sprintf("Store the secrets of %s in cluster %s?", imported.Domain, target.name)); err != nil {
+	if err := a.confirm(ctx, fmt.Sprintf("Store the secrets of %s in cluster %s?", imported.Domain, a.target.name)); err != nil {
 		return nil, err
 	}
-	if err := a.locked(ctx, func(ctx context.Context) error { return a.engine.Import(ctx, imported.Secrets) }); err != nil {
+	err = a.locked(ctx, func(ctx context.Context, writer stack.Writer) error { return writer.Import(ctx, imported.Secrets) })
+	if err != nil {
 		return nil, err
 	}
 	return imported, imported.Write(path)
+}
+
+// reachDomain connects with a stack that has no stages.
+func (a *app) reachDomain(ctx context.Context, domain string) error {
+	cfg := &config.Stack{Domain: domain}
+	options, err := a.stackOptions(cfg)
+	if err == nil {
+		a.stack, err = stack.New(cfg, nil, options)
+	}
+	if err != nil {
+		return err
+	}
+	return a.connect(ctx)
 }
 
 func (a *app) reportImport(imported *importer.Result, path string) error {

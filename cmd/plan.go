@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/go-multierror"
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/stack"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -36,7 +36,7 @@ func (a *app) planCommand() *cobra.Command {
 				if report.Error != "" {
 					problems = multierror.Append(problems, fmt.Errorf("%s: %s", report.Stage, report.Error))
 				}
-				if report.Health == deploy.Orphaned {
+				if report.Health == stack.Orphaned {
 					a.say("%s %s", report.Stage, report.Reason)
 				}
 			}
@@ -56,34 +56,35 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 // inspect reports on the named stages and what they depend on, or on all, whether or not the cluster exists yet.
-func (a *app) inspect(ctx context.Context, names []string, health bool) ([]deploy.Report, error) {
-	engine, err := a.load()
+func (a *app) inspect(ctx context.Context, names []string, health bool) ([]stack.Report, error) {
+	if err := a.reach(ctx); err != nil && !errors.Is(err, errNoCluster) {
+		return nil, err
+	}
+	selected, err := a.stack.Select(names, !health)
 	if err != nil {
 		return nil, err
 	}
-	target, err := a.connect(ctx)
-	if err != nil && !errors.Is(err, errNoCluster) {
-		return nil, err
-	}
-	selected, err := engine.Select(names, !health)
-	if err != nil {
-		return nil, err
-	}
-	onNodes, inCluster := engine.Split(selected)
-	reports, err := a.inspectNodes(ctx, onNodes)
-	if err != nil && health && target.client != nil && ctx.Err() == nil {
+	onNodes, inCluster := a.stack.Split(selected)
+	reports, err := a.stack.PlanNodes(ctx, onNodes)
+	if err != nil && health && a.target != nil && ctx.Err() == nil {
 		// A machine that is down is when the rest of the status matters most.
-		reports, err = []deploy.Report{{Stage: onNodes[0], Health: deploy.Unhealthy, Reason: a.redact(strings.Join(strings.Fields(err.Error()), " ")), Changes: []deploy.Change{}}}, nil
+		reason := a.redact(strings.Join(strings.Fields(err.Error()), " "))
+		reports, err = []stack.Report{{Stage: onNodes[0], Health: stack.Unhealthy, Reason: reason, Changes: []stack.Change{}}}, nil
 	}
-	if err != nil || target.client == nil {
-		return append(reports, deploy.BeforeCluster(inCluster)...), err
+	if err != nil || a.target == nil {
+		return append(reports, stack.BeforeCluster(inCluster)...), err
 	}
-	if err := engine.Load(ctx); err != nil {
+	session, err := a.target.Read(ctx)
+	if err != nil {
 		return nil, err
 	}
-	found, err := engine.Inspect(ctx, inCluster, health)
-	if len(names) == 0 {
-		found = append(found, engine.Orphans()...)
+	inspect := session.Plan
+	if health {
+		inspect = session.Status
+	}
+	found, err := inspect(ctx, inCluster)
+	if len(names) > 0 {
+		found = slices.DeleteFunc(found, func(report stack.Report) bool { return report.Health == stack.Orphaned })
 	}
 	return append(reports, found...), err
 }

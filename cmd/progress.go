@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -38,6 +39,12 @@ func (p *progress) emit(event stages.Event) {
 	}
 }
 
+func (p *progress) show(live bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.started, p.live = true, live
+}
+
 // events returns the sink for the engine. A command that only reads has nothing but notices.
 func (a *app) events() stages.Sink {
 	if a.progress == nil {
@@ -49,15 +56,14 @@ func (a *app) events() stages.Sink {
 // follow shows the engine's events while work runs.
 func (a *app) follow(ctx context.Context, work func(context.Context) error) error {
 	p := a.progress
-	a.engine.Events = p.emit
-	a.showDownloads(p.run)
 	terminal, isFile := a.Err.(*os.File)
-	p.started = true
-	p.live = isFile && ui.InForeground(terminal) && os.Getenv("TERM") != "dumb" && !a.verbose && p.json == nil
+	live := isFile && ui.InForeground(terminal) && os.Getenv("TERM") != "dumb" && !a.verbose && p.json == nil
+	p.show(live)
+	defer p.show(false)
 	showing, stop := context.WithCancel(ctx)
 	var shown sync.WaitGroup
 	shown.Go(func() {
-		if !p.live {
+		if !live {
 			p.lines.Beat(showing)
 		} else if err := ui.Live(showing, terminal, p.run, os.Getenv("NO_COLOR") == ""); err != nil {
 			a.say("The live view failed, and the run goes on: %v", err)
@@ -72,10 +78,10 @@ func (a *app) follow(ctx context.Context, work func(context.Context) error) erro
 	return err
 }
 
-// showDownloads also covers those that start ahead of their stage, and so have no event.
-func (a *app) showDownloads(run *ui.Run) {
-	download := a.engine.Outside.Download
-	a.engine.Outside.Download = func(ctx context.Context, address, checksum string, report func(done, total int64)) (string, error) {
+// showingDownloads also covers those that start ahead of their stage, and so have no event.
+func showingDownloads(outside spec.Outside, run *ui.Run) spec.Outside {
+	download := outside.Download
+	outside.Download = func(ctx context.Context, address, checksum string, report func(done, total int64)) (string, error) {
 		name := "a file"
 		if parsed, err := url.Parse(address); err == nil {
 			name = path.Base(parsed.Path)
@@ -88,21 +94,19 @@ func (a *app) showDownloads(run *ui.Run) {
 			}
 		})
 	}
-	if cache, pinned := a.engine.Sources.(*source.Cache); pinned {
-		a.engine.Sources = shownSources{cache, run}
-	}
+	return outside
 }
 
 type shownSources struct {
-	cache *source.Cache
-	run   *ui.Run
+	*source.Cache
+	run *ui.Run
 }
 
 func (s shownSources) FS(ctx context.Context, id source.ID) (fs.FS, error) {
-	if !s.cache.Has(id) {
+	if !s.Has(id) {
 		show, end := s.run.Downloading("source " + string(id))
 		defer end()
 		show(0, 0)
 	}
-	return s.cache.FS(ctx, id)
+	return s.Cache.FS(ctx, id)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack"
 )
 
 func (a *app) renderCommand() *cobra.Command {
@@ -22,13 +22,13 @@ func (a *app) renderCommand() *cobra.Command {
 		Annotations:       map[string]string{formatsAnnotation: "yaml"},
 		ValidArgsFunction: a.completeStages,
 		RunE: func(command *cobra.Command, names []string) error {
-			engine, names, err := a.loadOnly(names)
+			names, err := a.loadOnly(names)
 			if err != nil {
 				return err
 			}
 			// Nothing is masked until all is rendered: one stage may show a secret that another has brought.
-			all := make([][]deploy.Rendered, len(names))
-			err = engine.RenderAll(command.Context(), names, func(position int, rendered []deploy.Rendered) error {
+			all := make([][]stack.Rendered, len(names))
+			err = a.stack.Offline().RenderAll(command.Context(), names, func(position int, rendered []stack.Rendered) error {
 				all[position] = rendered
 				return nil
 			})
@@ -52,7 +52,7 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 }
 
-func (a *app) manifestText(stage string, rendered []deploy.Rendered) (string, error) {
+func (a *app) manifestText(stage string, rendered []stack.Rendered) (string, error) {
 	var text []byte
 	for _, step := range rendered {
 		for _, object := range step.Objects {
@@ -60,7 +60,7 @@ func (a *app) manifestText(stage string, rendered []deploy.Rendered) (string, er
 			if a.output == outputJSON {
 				encode, frame = manifests.Object.MarshalJSON, "%s"
 			}
-			encoded, err := encode(a.engine.Redactor.Object(object))
+			encoded, err := encode(a.stack.Redactor.Object(object))
 			if err != nil {
 				return "", err
 			}

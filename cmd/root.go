@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/stack"
 )
 
 // app holds one command line's flags and what it has opened.
@@ -21,15 +21,19 @@ type app struct {
 	output, bundle      string
 	yes, verbose        bool
 	standIns            bool
-	options             deploy.Options
+	options             stack.Options
 
 	// proposal is the config that was made up for a bare machine, if any.
 	proposal []byte
-	engine   *deploy.Engine
+	stack    *stack.Stack
+	// target is the cluster once it is reached, and session the last state that was read of it.
+	target  *target
+	session *stack.Session
 	// bundled replaces the cache under --bundle.
 	bundled *source.Cache
-	// rehearsing says that the cluster is a sandbox.
+	// rehearsing says that the cluster is a sandbox, whose fakes keep their files in scratch.
 	rehearsing bool
+	scratch    string
 	// progress is set for the commands that run stages.
 	progress *progress
 	closers  []func()
@@ -60,7 +64,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.context, "context", "", "kubeconfig context")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask")
 	flags.DurationVar(&a.options.Timeout, "timeout", 0, "time limit for each stage's own work (default: the stage's, usually 30m)")
-	flags.IntVar(&a.options.Parallel, "parallel", deploy.DefaultParallel, "how many stages write at once")
+	flags.IntVar(&a.options.Parallel, "parallel", stack.DefaultParallel, "how many stages write at once")
 	flags.StringVarP(&a.output, "output", "o", outputText, "output `format`: text or json")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also print each object that is written")
 	flags.StringVar(&a.bundle, "bundle", "", "take every download from this bundle `file`, and refuse any other")
@@ -111,10 +115,10 @@ func (a *app) close() {
 }
 
 func (a *app) redact(text string) string {
-	if a.engine == nil {
+	if a.stack == nil {
 		return text
 	}
-	return a.engine.Redactor.Redact(text)
+	return a.stack.Redactor.Redact(text)
 }
 
 // say prints progress. If even that fails, there is nowhere left to report it.

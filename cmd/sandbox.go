@@ -86,7 +86,7 @@ func (a *app) startThrowAway(ctx context.Context) error {
 		return err
 	}
 	a.onClose(func() { _ = os.RemoveAll(dir) })
-	cfg, graph := a.engine.Config, a.engine.Graph()
+	cfg, graph := a.stack.Config, a.stack.Graph()
 	options := sandbox.Options{Dir: dir, Nodes: 1, CNI: !graph.Has("cilium"), Offline: a.bundled != nil}
 	if cfg.Profile == config.ProfileHA {
 		options.Nodes = 3
@@ -101,7 +101,9 @@ func (a *app) startThrowAway(ctx context.Context) error {
 	}
 	a.onClose(box.Stop)
 	a.say("Rehearsing on a throw-away sandbox: a real control plane with simulated nodes.")
+	a.kubeconfig, a.context, a.yes = box.Kubeconfig, "", true
 	// The pin names the real cluster, which a rehearsal is not.
-	a.kubeconfig, a.context, a.yes, cfg.Cluster.UID = box.Kubeconfig, "", true, ""
-	return nil
+	unpinned := *cfg
+	unpinned.Cluster.UID = ""
+	return a.useConfig(&unpinned)
 }

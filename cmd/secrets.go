@@ -12,6 +12,7 @@ import (
 
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/secrets"
+	"github.com/stackctl/stackctl/stack"
 )
 
 const passphraseVariable = "STACKCTL_PASSPHRASE"
@@ -38,11 +39,11 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			engine, err := a.open(command.Context())
+			session, err := a.open(command.Context())
 			if err != nil {
 				return err
 			}
-			backup, err := engine.Export(command.Context())
+			backup, err := session.Export(command.Context())
 			if err != nil {
 				return err
 			}
@@ -70,19 +71,15 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("read %s: %w", args[0], err)
 			}
-			engine, err := a.load()
-			if err != nil {
-				return err
-			}
-			target, err := a.connect(command.Context())
-			if err == nil && target.First {
-				err = a.confirm(command.Context(), "Store these secrets in cluster "+target.name+"?")
+			err = a.reach(command.Context())
+			if err == nil && a.target.First {
+				err = a.confirm(command.Context(), "Store these secrets in cluster "+a.target.name+"?")
 			}
 			if err != nil {
 				return err
 			}
-			return a.locked(command.Context(), func(ctx context.Context) error {
-				left, err := engine.Restore(ctx, backup)
+			return a.locked(command.Context(), func(ctx context.Context, writer stack.Writer) error {
+				left, err := writer.Restore(ctx, backup)
 				for _, name := range left {
 					a.say("Secret %s holds other keys, which may be in use, and was left as it is. To restore it, delete it and import again.", name)
 				}

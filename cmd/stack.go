@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/assemble"
-	"github.com/stackctl/stackctl/internal/deploy"
-	"github.com/stackctl/stackctl/internal/node"
+	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -44,71 +42,67 @@ func (a *app) openCache(cfg *config.Stack) (*source.Cache, error) {
 }
 
 // load reads the config and builds its stack, with no cluster.
-func (a *app) load() (*deploy.Engine, error) {
+func (a *app) load() error {
 	cfg, err := a.loadConfig()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	cache, err := a.openCache(cfg)
-	if err != nil {
-		return nil, err
-	}
-	a.engine = deploy.Offline(cfg, cache)
-	a.engine.Options, a.engine.Build, a.engine.Outside.Download = a.options, build(), cache.Download
 	if a.standIns {
 		a.say("Using stand-ins: small generated charts, not the upstream ones.")
-		a.engine.Sources, a.engine.Build = standins.Sources(), build()+" stand-ins"
 	}
-	return a.engine, a.setStages(node.Stages(cfg, node.Options{Kubeconfig: a.nodeKubeconfig(), Workload: a.workload}))
+	return a.useConfig(cfg)
+}
+
+func (a *app) useConfig(cfg *config.Stack) error {
+	options, err := a.stackOptions(cfg)
+	if err != nil {
+		return err
+	}
+	a.stack, err = stack.Load(cfg, options)
+	return err
+}
+
+func (a *app) stackOptions(cfg *config.Stack) (options stack.Options, err error) {
+	options = a.options
+	options.Build, options.Events, options.Outside = build(), a.events(), a.outside
+	if options.Cache, err = a.openCache(cfg); err != nil {
+		return options, err
+	}
+	if a.standIns {
+		options.Sources = standins.Sources()
+	} else if a.progress != nil {
+		options.Sources = shownSources{options.Cache, a.progress.run}
+	}
+	if !a.rehearsing {
+		options.NodeKubeconfig = a.nodeKubeconfig()
+	}
+	return options, nil
+}
+
+// outside keeps a run on a sandbox away from real databases and downloads, and shows the downloads.
+func (a *app) outside(outside spec.Outside) spec.Outside {
+	if a.rehearsing {
+		outside = sandbox.Outside(outside, a.scratch)
+	}
+	if a.progress != nil {
+		outside = showingDownloads(outside, a.progress.run)
+	}
+	return outside
 }
 
 // loadOnly is load for a command that takes the named stages, or all, without what they depend on.
-func (a *app) loadOnly(names []string) (engine *deploy.Engine, selected []string, err error) {
-	if engine, err = a.load(); err == nil {
-		selected, err = engine.Select(names, false)
+func (a *app) loadOnly(names []string) (selected []string, err error) {
+	if err := a.load(); err != nil {
+		return nil, err
 	}
-	return engine, selected, err
-}
-
-// setStages gives the engine the catalogue and the user's own stages, after the given ones.
-func (a *app) setStages(onNodes []spec.Stage) error {
-	builtIn, err := atmosphere.Stages(a.engine.Config)
-	if err != nil {
-		return err
-	}
-	if a.standIns {
-		builtIn = standins.Replace(builtIn)
-	}
-	all, err := assemble.Stages(a.engine.Config, slices.Concat(onNodes, builtIn))
-	if err != nil {
-		return err
-	}
-	return a.engine.SetStages(all)
-}
-
-// workload adds up what the stages in the cluster will ask of the nodes.
-func (a *app) workload(ctx context.Context) (workload node.Workload, err error) {
-	for _, name := range a.engine.Names() {
-		rendered, err := deploy.Render(ctx, a.engine, a.engine.Stage(name))
-		if err != nil {
-			return workload, err
-		}
-		for _, step := range rendered {
-			for _, object := range step.Objects {
-				if err := workload.Add(object); err != nil {
-					return workload, err
-				}
-			}
-		}
-	}
-	return workload, nil
+	return a.stack.Select(names, false)
 }
 
 // completeStages offers the config's stages or, without a usable config, the catalogue's.
 func (a *app) completeStages(_ *cobra.Command, given []string, _ string) ([]string, cobra.ShellCompDirective) {
 	names := atmosphere.Names()
-	if engine, err := a.load(); err == nil {
-		names = engine.Names()
+	if a.load() == nil {
+		names = a.stack.Names()
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(given, name) }), cobra.ShellCompDirectiveNoFileComp
 }

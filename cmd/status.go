@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/stack"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -26,8 +26,8 @@ func (a *app) statusCommand() *cobra.Command {
 			if err := result(a, reports, ui.Status); err != nil {
 				return err
 			}
-			if slices.ContainsFunc(reports, func(report deploy.Report) bool {
-				return report.Error != "" || report.Health != deploy.Healthy && report.Health != deploy.Orphaned
+			if slices.ContainsFunc(reports, func(report stack.Report) bool {
+				return report.Error != "" || report.Health != stack.Healthy && report.Health != stack.Orphaned
 			}) {
 				return exitCode(exitFailure)
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/ui"
+	"github.com/stackctl/stackctl/stack"
 )
 
 func (a *app) upCommand() *cobra.Command {
@@ -29,11 +29,10 @@ func (a *app) upCommand() *cobra.Command {
 					return err
 				}
 			}
-			engine, err := a.load()
-			if err != nil {
+			if err := a.load(); err != nil {
 				return err
 			}
-			if _, err := engine.Select(names, true); err != nil {
+			if _, err := a.stack.Select(names, true); err != nil {
 				return err
 			}
 			if throwAway {
@@ -54,51 +53,49 @@ func (a *app) changeFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&a.options.Adopt, "adopt", false, "take over existing objects and Helm releases")
 	flags.BoolVar(&a.options.AllowDowngrade, "allow-downgrade", false, "allow a lower version than the installed one")
-	flags.BoolVar(&a.options.Reconfigure, "reconfigure", false, "allow another profile, region, database, storage, network backend or kind of TLS")
+	flags.BoolVar(&a.options.Reconfigure, "reconfigure", false,
+		"allow another profile, region, database, storage, network backend, kind of TLS or namespace, or new keys")
 	flags.BoolVar(&a.options.ChangeDomain, "change-domain", false, "allow a domain other than the one that the cluster has recorded")
 }
 
 func (a *app) up(ctx context.Context, names []string) error {
-	target, err := a.connect(ctx)
-	if err != nil && !errors.Is(err, errNoCluster) {
+	if err := a.connect(ctx); err != nil && !errors.Is(err, errNoCluster) {
 		return err
 	}
-	selected, err := a.engine.Select(names, true)
+	selected, err := a.stack.Select(names, true)
 	if err != nil {
 		return err
 	}
-	onNodes, inCluster := a.engine.Split(selected)
+	onNodes, inCluster := a.stack.Split(selected)
 	pending, err := a.consentToNodes(ctx, onNodes)
-	if err == nil && target.First && !pending {
-		err = a.confirmFirstInstall(ctx, target, len(inCluster))
+	if err == nil && !pending && a.target != nil && a.target.First {
+		err = a.confirmFirstInstall(ctx, len(inCluster))
 	}
 	if err == nil {
 		err = a.saveProposal()
 	}
-	if err != nil {
+	if err == nil && (pending || len(inCluster) == 0) {
+		err = a.follow(ctx, func(ctx context.Context) error {
+			if !pending {
+				return nil
+			}
+			return a.stack.UpNodes(ctx, onNodes)
+		})
+	}
+	if err != nil || len(inCluster) == 0 {
 		return err
 	}
-	return a.follow(ctx, func(ctx context.Context) error {
-		if pending {
-			if err := a.engine.UpNodes(ctx, onNodes); err != nil {
-				return err
-			}
+	if a.target == nil {
+		if err := a.connect(ctx); err != nil {
+			return err
 		}
-		if len(inCluster) == 0 {
-			return nil
-		}
-		if target.client == nil {
-			if _, err := a.connect(ctx); err != nil {
-				return err
-			}
-		}
-		return a.locked(ctx, func(ctx context.Context) error { return a.engine.Up(ctx, inCluster) })
-	})
+	}
+	return a.converge(ctx, stack.Up, inCluster)
 }
 
 // consentToNodes shows what would change on the machines, if anything, and asks.
 func (a *app) consentToNodes(ctx context.Context, onNodes []string) (pending bool, err error) {
-	reports, err := a.inspectNodes(ctx, onNodes)
+	reports, err := a.stack.PlanNodes(ctx, onNodes)
 	if err != nil || !slices.ContainsFunc(reports, hasChanges) {
 		return false, err
 	}
@@ -106,15 +103,10 @@ func (a *app) consentToNodes(ctx context.Context, onNodes []string) (pending boo
 	return true, a.confirm(ctx, "Make these changes to the machines?")
 }
 
-func (a *app) inspectNodes(ctx context.Context, onNodes []string) ([]deploy.Report, error) {
-	a.engine.Events = a.events()
-	return a.engine.InspectNodes(ctx, onNodes)
-}
+func hasChanges(report stack.Report) bool { return len(report.Changes) > 0 }
 
-func hasChanges(report deploy.Report) bool { return len(report.Changes) > 0 }
-
-func (a *app) confirmFirstInstall(ctx context.Context, target connection, stages int) error {
-	what := fmt.Sprintf("%d stages on cluster %s, UID %s", stages, target.name, target.UID)
+func (a *app) confirmFirstInstall(ctx context.Context, stages int) error {
+	what := fmt.Sprintf("%d stages on cluster %s, UID %s", stages, a.target.name, a.target.UID)
 	if a.yes {
 		a.say("Installing %s.", what)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/stack"
 )
 
 // validation is the result of validate.
@@ -28,11 +28,10 @@ func (a *app) validateCommand() *cobra.Command {
   stackctl validate -f base.yaml -f site.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			engine, err := a.load()
-			if err != nil {
+			if err := a.load(); err != nil {
 				return err
 			}
-			checked, err := prove(command.Context(), engine)
+			checked, err := prove(command.Context(), a.stack.Offline())
 			if err != nil {
 				return err
 			}
@@ -47,18 +46,18 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 // prove proves as much of the graph as can be rendered without a download.
-func prove(ctx context.Context, engine *deploy.Engine) (checked validation, err error) {
-	engine.Cache.Offline = true
-	names := engine.Names()
+func prove(ctx context.Context, offline *stack.Session) (checked validation, err error) {
+	offline.Cache().Offline = true
+	names := offline.Names()
 	checked = validation{Stages: len(names), Proved: true}
-	if checked.Notes, err = engine.Prove(ctx, names); !errors.Is(err, source.ErrOffline) {
+	if checked.Notes, err = offline.Prove(ctx, names); !errors.Is(err, source.ErrOffline) {
 		return checked, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		_, err := deploy.Render(ctx, engine, engine.Stage(name))
+		_, err := offline.Render(ctx, offline.Stage(name))
 		return errors.Is(err, source.ErrOffline)
 	})
-	_, err = engine.Prove(ctx, names)
+	_, err = offline.Prove(ctx, names)
 	checked.Proved = false
 	checked.Notes = []string{fmt.Sprintf("%d stages were not rendered, as their charts are not in the cache: run stackctl fetch", checked.Stages-len(names))}
 	return checked, err

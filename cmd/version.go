@@ -24,10 +24,11 @@ func version() string {
 // build tells this binary from another of the same version, as development builds are.
 func build() string {
 	path, _ := os.Executable()
-	if info, err := os.Stat(path); err == nil {
-		return fmt.Sprint(version(), " ", info.Size())
+	info, err := os.Stat(path)
+	if released := version() != "dev" && !strings.Contains(version(), "dirty"); released || err != nil {
+		return version()
 	}
-	return version()
+	return fmt.Sprint(version(), " ", info.ModTime().UnixNano())
 }
 
 func (a *app) versionCommand() *cobra.Command {

@@ -63,12 +63,12 @@ func (a *app) invocation(verb string, throwAway bool) string {
 // welcome finds the public names that the config's stages serve.
 // The run has succeeded, so what cannot be read is left out.
 func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
-	env := a.engine.Env()
+	if a.session == nil || a.stack.Config.Domain == "" {
+		return ui.Welcome{}
+	}
+	env := a.session.Env()
 	cfg := env.Config
 	welcome := ui.Welcome{Hosts: map[string]string{}, Domain: cfg.Domain}
-	if env.Cluster == nil || cfg.Domain == "" {
-		return welcome
-	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	ingresses, err := env.Cluster.Core.NetworkingV1().Ingresses("").List(ctx, metav1.ListOptions{})
@@ -81,7 +81,7 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 			ref := kube.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
 			ref.Namespace, ref.Name = ingress.Namespace, ingress.Name
 			serves := func(rule networkingv1.IngressRule) bool { return rule.Host == name }
-			return slices.ContainsFunc(ingress.Spec.Rules, serves) && a.engine.Installed(ref)
+			return slices.ContainsFunc(ingress.Spec.Rules, serves) && a.session.Installed(ref)
 		}) {
 			welcome.Hosts[keys[i]] = name
 		}

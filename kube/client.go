@@ -8,18 +8,12 @@ import (
 	"net/http"
 	"sync"
 
+	"golang.org/x/sync/singleflight"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-)
-
-const (
-	// Namespace holds stackctl's own records.
-	Namespace = "stackctl"
-	// FieldManager is the name under which stackctl owns fields.
-	FieldManager = "stackctl"
 )
 
 // Client is safe for concurrent use.
@@ -33,6 +27,7 @@ type Client struct {
 	metadata  metadata.Interface
 	transport *transport
 	discovery discovery
+	creating  singleflight.Group
 
 	life     context.Context // ends the watches
 	close    context.CancelFunc

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,6 +33,8 @@ type Write struct {
 	Body  []byte
 	// Manager replaces FieldManager for a write that must not make the object count as ours.
 	Manager string
+	// Warn, if set, is told of each field that the server does not know and drops.
+	Warn func(message string)
 }
 
 // Send performs a write and returns the metadata that resulted.
@@ -43,7 +46,13 @@ func (c *Client) Send(ctx context.Context, write Write) (*metav1.PartialObjectMe
 	// A CRD can run to a megabyte, which nobody needs to read back.
 	request.SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json")
 	written := &metav1.PartialObjectMetadata{}
-	return written, decodeReply(request.Do(ctx), func(body []byte) error { return json.Unmarshal(body, written) })
+	result := request.Do(ctx)
+	for _, warning := range result.Warnings() {
+		if write.Warn != nil && strings.Contains(warning.Text, "unknown field") {
+			write.Warn(fmt.Sprintf("%s: %s was dropped", write.Ref, warning.Text))
+		}
+	}
+	return written, decodeReply(result, func(body []byte) error { return json.Unmarshal(body, written) })
 }
 
 // DryRun returns the object that a write would leave.
@@ -76,14 +85,20 @@ func (c *Client) writeRequest(ctx context.Context, write Write) (*rest.Request, 
 	if write.Patch == types.ApplyPatchType {
 		request.Param("force", "true")
 	}
-	if write.Custom() {
+	request.AbsPath(versionPath(resource.GroupVersion())).NamespaceIfScoped(write.Namespace, resource.Namespaced)
+	request.Param("fieldManager", cmp.Or(write.Manager, FieldManager)).Param("fieldValidation", write.validation())
+	return request.Resource(resource.Resource).SetHeader("Accept", "application/json").Timeout(0).Body(write.Body), nil
+}
+
+func (w Write) validation() string {
+	switch {
+	case w.Custom():
 		// The server would otherwise drop a field that the CRD lacks, with only a warning.
-		request.Param("fieldValidation", metav1.FieldValidationStrict)
-	} else {
-		request.Param("fieldValidation", metav1.FieldValidationIgnore)
+		return metav1.FieldValidationStrict
+	case w.Warn != nil:
+		return metav1.FieldValidationWarn
 	}
-	return request.AbsPath(versionPath(resource.GroupVersion())).NamespaceIfScoped(write.Namespace, resource.Namespaced).
-		Resource(resource.Resource).Param("fieldManager", cmp.Or(write.Manager, FieldManager)).SetHeader("Accept", "application/json").Timeout(0).Body(write.Body), nil
+	return metav1.FieldValidationIgnore
 }
 
 // Get reads an object from the server.
@@ -144,6 +159,11 @@ func (c *Client) PutSecret(ctx context.Context, secret *corev1.Secret, probablyE
 // CRD names a CustomResourceDefinition.
 func CRD(name string) Ref {
 	return Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: name}
+}
+
+// Apps names a Deployment, StatefulSet or DaemonSet.
+func Apps(kind, namespace, name string) Ref {
+	return Ref{APIVersion: "apps/v1", Kind: kind, Namespace: namespace, Name: name}
 }
 
 // Core names an object of the core API group.

@@ -131,7 +131,7 @@ func slim(item any) (metav1.Object, types.NamespacedName, error) {
 	if err != nil {
 		return nil, types.NamespacedName{}, err
 	}
-	object.SetManagedFields(nil)
+	object.SetManagedFields(tellingManagers(object))
 	return object, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, nil
 }
 

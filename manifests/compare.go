@@ -2,164 +2,107 @@ package manifests
 
 import (
 	"context"
-	"fmt"
-	"reflect"
-	"strings"
-	"sync"
+	"errors"
+	"slices"
 
 	"github.com/hashicorp/go-multierror"
 	batchv1 "k8s.io/api/batch/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
 
-// Verb is what must happen to an object.
-type Verb string
-
-// The verbs.
-const (
-	Keep     Verb = "keep"
-	Create   Verb = "create"
-	Update   Verb = "change"
-	Recreate Verb = "recreate"
-	Delete   Verb = "delete"
-)
-
-// Change is one object's difference from the cluster.
-type Change struct {
-	Entry
-	Verb Verb
-	// Wanted is the object as rendered. Live and Result, set on an Update, are it before and after.
-	Wanted, Live, Result Object
-
-	set   *Set
-	write kube.Write
-	// staleVersions must leave a CRD's storedVersions before the write.
-	staleVersions []string
-}
-
-// Restarts reports whether the change replaces running pods.
-func (c *Change) Restarts() bool {
-	template := func(object Object) any {
-		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
-		return value
-	}
-	return c.Verb == Update && c.Is("Deployment", "StatefulSet", "DaemonSet") && !reflect.DeepEqual(template(c.Live), template(c.Result))
-}
-
 // Set is what one step wants. Its objects have been placed.
 type Set struct {
+	Basis
 	Objects []Object
-	// Known is the step's inventory from the last run.
-	Known Inventory
 	// Released, if not nil, holds a Helm release's earlier objects. All but CRDs are then
 	// written as Helm writes them, by a three-way patch, so that Helm can take turns with us.
 	Released map[kube.Key]Object
-	// Claim is asked about an object that exists but is not known, and may refuse to take it over.
-	Claim func(live Object) error
-	// Renew recreates every workload, and any object without data that cannot be changed in place.
-	Renew bool
 }
-
-// Refusal is a change that must not be made, whatever else is applied first.
-type Refusal struct{ error }
-
-// Refuse returns a Refusal.
-func Refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
 
 // Compare finds each object's change, confirming every update by a server-side dry run. It writes nothing.
 func Compare(ctx context.Context, client *kube.Client, set *Set) ([]*Change, error) {
+	objects := LastOfEach(set.Objects)
+	entries, err := Describe(objects)
+	if err != nil {
+		return nil, err
+	}
 	known := set.Known.ByKey()
-	changes := make([]*Change, len(set.Objects))
-	for i, object := range set.Objects {
-		normalise(object)
-		changes[i] = &Change{Entry: Entry{Applied: describe(object, set.Objects)}, Wanted: object, set: set}
-	}
-	// A dry run against the old CRD says nothing about an object written after the new one.
-	var redefined sync.Map
-	var problems *multierror.Error
-	for _, definitions := range []bool{true, false} {
-		var comparing multierror.Group
-		for _, change := range changes {
-			if (change.Defines != nil) == definitions {
-				comparing.Go(func() error {
-					_, unsure := redefined.Load(change.GVK().GroupKind())
-					err := change.compare(ctx, client, known, unsure)
-					if definitions && change.Verb != Keep {
-						redefined.Store(schema.GroupKind{Group: change.Defines.Group, Kind: change.Defines.Kind}, true)
-					}
-					return change.wrap(err)
-				})
-			}
+	var changes, definitions, others []*Change
+	for i, entry := range entries {
+		change := &Change{Entry: entry, Wanted: objects[i], set: set, known: known[entry.Key()]}
+		changes = append(changes, change)
+		if entry.Defines != nil {
+			definitions = append(definitions, change)
+		} else {
+			others = append(others, change)
 		}
-		problems = multierror.Append(problems, comparing.Wait())
 	}
-	if ctx.Err() != nil {
-		return nil, firstOf(problems, context.Cause(ctx))
+	problems := compareAll(ctx, client, definitions)
+	for _, change := range others {
+		change.redefined = slices.ContainsFunc(definitions, func(crd *Change) bool {
+			return crd.Verb != Keep && crd.Defines.Covers(change.Ref)
+		})
 	}
-	return changes, problems.ErrorOrNil()
+	problems = multierror.Append(problems, compareAll(ctx, client, others))
+	switch {
+	case ctx.Err() == nil:
+		return changes, problems.ErrorOrNil()
+	case problems.Len() > 0:
+		// The others only repeat that the run was stopped.
+		return nil, problems.Errors[0]
+	}
+	return nil, context.Cause(ctx)
 }
 
-func firstOf(problems *multierror.Error, otherwise error) error {
-	if problems.Len() > 0 {
-		return problems.Errors[0]
+func compareAll(ctx context.Context, client *kube.Client, changes []*Change) *multierror.Error {
+	var comparing multierror.Group
+	for _, change := range changes {
+		comparing.Go(func() error { return change.wrap(change.compare(ctx, client)) })
 	}
-	return otherwise
+	return comparing.Wait()
 }
 
-func (c *Change) wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", c.Ref, err)
-}
-
-func (c *Change) serverSide() bool { return c.set.Released == nil || c.Defines != nil }
-
-func (c *Change) compare(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
+// compare settles what it can from the watches alone.
+func (c *Change) compare(ctx context.Context, client *kube.Client) error {
 	body, err := c.Wanted.MarshalJSON()
 	if err != nil {
 		return err
 	}
-	c.Hash, c.Verb, c.write = hash(body), Create, kube.Write{Ref: c.Ref, Body: body}
-	if c.serverSide() {
+	c.Verb, c.write = Create, kube.Write{Ref: c.Ref, Body: body}
+	// Applying a bare namespace would leave no sign of who made it.
+	if c.serverSide() && !c.Is("Namespace") {
 		c.write.Patch = types.ApplyPatchType
 	}
 	cached, err := client.View().Object(ctx, c.Ref)
 	if kube.WebhookDown(err) {
-		return c.compareLive(ctx, client, known, true)
-	}
-	before := known[c.Key()]
-	switch job, isJob := cached.(*batchv1.Job); {
-	case err != nil:
+		c.redefined = true
+		return c.compareLive(ctx, client)
+	} else if err != nil {
 		return err
-	case isJob && before.Name != "" && wait.JobStatus(job).State == wait.Failed:
-		c.Verb, c.UID = Recreate, job.UID
-	case c.set.Renew && cached != nil && waveOf(c.Ref) == waveWorkloads && before.Name != "":
-		c.Verb, c.UID = Recreate, cached.GetUID()
-	case before.Hash == c.Hash && before.Untouched(cached):
-		c.Verb, c.UID, c.Generation, c.Seen = Keep, before.UID, before.Generation, before.Seen
-		c.Effective = before.Effective
+	}
+	job, isJob := cached.(*batchv1.Job)
+	failed := isJob && wait.JobStatus(job).State == wait.Failed
+	c.spent = failed || c.set.Renew && cached != nil && Workload(c.Ref)
+	switch {
+	case !c.spent && c.known.Hash == c.Hash && c.known.Untouched(cached):
+		c.Verb, c.UID, c.Generation, c.Seen = Keep, c.known.UID, c.known.Generation, c.known.Seen
+		c.Effective = c.known.Effective
 	case cached != nil:
-		return c.compareLive(ctx, client, known, unsure)
+		return c.compareLive(ctx, client)
 	}
 	return nil
 }
 
-// compareLive reads the whole object. If unsure, it takes a difference on trust instead of making a dry run.
-func (c *Change) compareLive(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
-	// What someone else writes between the read and the dry run would look like a difference.
+// compareLive tries again if someone else writes between its read and its dry run: that would look like a difference.
+func (c *Change) compareLive(ctx context.Context, client *kube.Client) error {
 	const attempts = 3
 	start := *c
 	for range attempts {
 		*c = start
-		if err := c.readAndTry(ctx, client, known, unsure); err != nil || !c.overtaken() {
+		if err := c.readAndDecide(ctx, client); err != nil || !c.overtaken() {
 			return err
 		}
 	}
@@ -167,130 +110,81 @@ func (c *Change) compareLive(ctx context.Context, client *kube.Client, known map
 }
 
 func (c *Change) overtaken() bool {
-	return c.Verb == Update && c.Result.GetResourceVersion() != "" && c.Result.GetResourceVersion() != c.Live.GetResourceVersion()
+	if c.Verb != Update {
+		return false
+	}
+	version := c.Result.GetResourceVersion()
+	return version != "" && version != c.Live.GetResourceVersion()
 }
 
-func (c *Change) readAndTry(ctx context.Context, client *kube.Client, known map[kube.Key]Entry, unsure bool) error {
+func (c *Change) readAndDecide(ctx context.Context, client *kube.Client) error {
 	live, err := client.Get(kube.Probing(ctx), c.Ref)
-	switch {
-	case kube.Absent(err):
+	if kube.Absent(err) || kube.WebhookDown(err) {
+		// One that cannot be read until its webhook is back is compared again when it is written.
 		return nil
-	case kube.WebhookDown(err):
-		// It cannot be read until its webhook is back, and is compared again when it is written.
-		return nil
-	case err != nil:
+	} else if err != nil {
 		return err
-	case live.GetDeletionTimestamp() != nil:
-		c.Verb, c.UID = Recreate, live.GetUID()
-		return nil
 	}
-	before, owned := known[c.Key()]
-	if !owned && c.set.Claim != nil {
-		if err := c.set.Claim(live); err != nil {
-			return err
-		}
+	standing, rival := c.standingOf(live)
+	facts := Facts{
+		Ref: c.Ref, Standing: standing, Ending: live.GetDeletionTimestamp() != nil, Spent: c.spent,
+		Data: IsData(c.Ref, live), Adopt: c.set.Adopt, Renew: c.set.Renew,
 	}
 	c.saw(live)
-	if before.UID == c.UID {
-		c.Effective = before.Effective
+	if c.known.UID == c.UID {
+		c.Effective = c.known.Effective
 	}
-	// What a controller filled in after a killed run's write must not be undone by writing again.
-	written := before.Hash == c.Hash || before.Next == c.Hash && !before.Untouched(live)
-	wanted, err := yield(ctx, client, c.Wanted, live, !written)
-	if err != nil {
-		return err
+	tried := trial{result: live}
+	if !facts.Ending && !facts.Spent {
+		tried = c.try(ctx, client, live, standing)
 	}
-	update, err := c.updateFor(wanted, live)
-	if c.Verb = Keep; err != nil || string(update.Body) == "{}" {
-		return err
+	facts.Immutable, facts.OnlyAdds = immutable(tried.err), tried.onlyAdds
+	facts.Differs = tried.err != nil || tried.onTrust || !same(tried.result, live)
+
+	verb, refusal := Decide(facts)
+	switch {
+	case errors.Is(refusal, ErrNotOurs):
+		return NotOurs(live, rival)
+	case refusal != nil:
+		return Refuse("an immutable field differs; %w: %w", refusal, tried.err)
+	case tried.err != nil && verb != Recreate:
+		return tried.err
 	}
-	if c.staleVersions, err = droppedVersions(c.Wanted, live); err != nil {
-		return err
+	c.Verb = verb
+	if verb != Keep && !facts.OnlyAdds {
+		c.Rival = rival
 	}
-	result := wanted
-	if len(c.staleVersions) == 0 {
-		switch result, err = client.DryRun(ctx, update); {
-		case kube.WebhookDown(err) || unsure && err != nil:
-			result = wanted
-		case immutable(err) && (c.Is("Job") || c.set.Renew && !HoldsData(c.Ref) && !c.Custom() && !c.Is("Secret")):
-			c.Verb = Recreate
-			return nil
-		case immutable(err):
-			return Refuse("an immutable field differs; undo the change or, if the object holds no data, recreate it with stackctl reinstall: %w", err)
-		case err != nil:
-			return err
-		case !unsure && reflect.DeepEqual(Essence(result), Essence(live)):
-			return nil
-		}
+	if verb == Update {
+		c.noteUpdate(live, tried)
 	}
-	c.Verb, c.write, c.Live, c.Result = Update, update, live, result
-	if c.Custom() {
-		c.Complaint = wait.Complaint(live)
-		if !alike(result.Object["spec"], live.Object["spec"]) {
-			c.Effective = live.GetGeneration() + 1
-		}
+	if verb == Recreate && !facts.Ending && Workload(c.Ref) {
+		return c.checkReplacement(ctx, client, live)
 	}
 	return nil
 }
 
-func immutable(err error) bool {
-	if !apierrors.IsInvalid(err) {
-		return false
-	}
-	for _, phrase := range []string{"immutable", "may not change", "cannot change", "updates to ", "pod updates may not"} {
-		if strings.Contains(err.Error(), phrase) {
-			return true
+// standingOf also returns the stage that contests the object.
+func (c *Change) standingOf(live Object) (standing Standing, rival string) {
+	ours := husk(live) || Entry{Applied: wait.Applied{Ref: c.Ref}, Release: c.Release}.Owns(live)
+	ours = ours || c.known.Name != "" && c.known.Owns(live)
+	for _, holder := range c.set.holdersOf(c.Entry) {
+		if holder.Owns(live) && !holder.Agrees {
+			return Contested, holder.Stage
 		}
+		ours = ours || holder.Owns(live)
 	}
-	return false
+	if ours {
+		return Ours, ""
+	}
+	return Foreign, ""
 }
 
-// Essence returns an object's fields without its status and what the server maintains.
-func Essence(object Object) map[string]any {
-	fields := map[string]any{}
-	for name, value := range object.Object {
-		if name != "status" && name != "metadata" {
-			fields[name] = value
+func (c *Change) noteUpdate(live Object, tried trial) {
+	c.write, c.Live, c.Result = tried.write, live, tried.result
+	if c.Custom() {
+		c.Complaint = wait.Complaint(live)
+		if !alike(c.Result.Object["spec"], live.Object["spec"]) {
+			c.Effective = live.GetGeneration() + 1
 		}
 	}
-	kept := &unstructured.Unstructured{Object: fields}
-	kept.SetName(object.GetName())
-	kept.SetLabels(object.GetLabels())
-	kept.SetAnnotations(object.GetAnnotations())
-	kept.SetFinalizers(object.GetFinalizers())
-	kept.SetOwnerReferences(object.GetOwnerReferences())
-	return fields
-}
-
-// Settle renews the fingerprints of objects that controllers have touched since they were
-// written, provided that they still match. The next run then need not look at them.
-func Settle(ctx context.Context, client *kube.Client, changes []*Change) error {
-	var settling multierror.Group
-	for _, change := range changes {
-		live, err := client.View().Object(ctx, change.Ref)
-		if err != nil {
-			return err
-		}
-		if live == nil || change.Untouched(live) {
-			continue
-		}
-		if onlyBundleInjected(change, live) {
-			change.saw(live)
-			continue
-		}
-		settling.Go(func() error {
-			again := &Change{Entry: change.Entry, Wanted: change.Wanted, set: change.set}
-			err := again.compareLive(ctx, client, Inventory{change.Entry}.ByKey(), false)
-			if err == nil && again.Verb == Keep {
-				change.Entry = again.Entry
-			}
-			return change.wrap(err)
-		})
-	}
-	return settling.Wait().ErrorOrNil()
-}
-
-// onlyBundleInjected spares a dry run of a large CRD whose one further generation is its CA bundle.
-func onlyBundleInjected(change *Change, live metav1.Object) bool {
-	return change.Fresh && change.Defines != nil && change.Defines.Conversion != nil && live.GetUID() == change.UID && live.GetGeneration() == change.Generation+1
 }

@@ -1,14 +1,11 @@
 package manifests
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"maps"
+	"context"
 	"slices"
-	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
@@ -27,6 +24,17 @@ type Entry struct {
 	Hook bool `json:"hook,omitempty"`
 	// Required marks a hook that pods look for, which must therefore exist.
 	Required bool `json:"required,omitempty"`
+	// Release is the Helm release, as namespace/name, whose marks the object has.
+	Release string `json:"release,omitempty"`
+}
+
+// Named returns an entry that knows only an object's name.
+func Named(ref kube.Ref) Entry { return Entry{Applied: wait.Applied{Ref: ref}} }
+
+// EntryOf returns the entry of a live object of the given kind.
+func EntryOf(kind kube.Ref, live metav1.Object) Entry {
+	kind.Namespace, kind.Name = live.GetNamespace(), live.GetName()
+	return Entry{Applied: wait.Applied{Ref: kind, UID: live.GetUID()}, Release: ReleaseOf(live)}
 }
 
 // Inventory lists what a step owns.
@@ -44,58 +52,87 @@ func (inventory Inventory) ByKey() map[kube.Key]Entry {
 // Without returns the entries that other lacks.
 func (inventory Inventory) Without(other Inventory) Inventory {
 	held := other.ByKey()
-	return slices.DeleteFunc(slices.Clone(inventory), func(entry Entry) bool {
+	return inventory.Where(func(entry Entry) bool {
 		_, found := held[entry.Key()]
-		return found
+		return !found
 	})
 }
 
-// HoldsData reports whether deleting the object would destroy what cannot be rendered again.
-func HoldsData(ref kube.Ref) bool {
-	return ref.Is("CustomResourceDefinition", "Namespace", "PersistentVolumeClaim", "PersistentVolume")
-}
-
-// Digest is a short hash of anything that JSON can hold.
-func Digest[T any](value T) (string, error) {
-	encoded, err := json.Marshal(value)
-	return hash(encoded), err
-}
-
-func hash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:16])
-}
-
-// Fingerprint changes whenever anything but an object's status does. It needs only
-// metadata, which is what lets an unchanged run check for drift without rendering.
-func Fingerprint(object metav1.Object) string {
-	version := object.GetResourceVersion()
-	if object.GetGeneration() > 0 {
-		version = strconv.FormatInt(object.GetGeneration(), 10)
-	}
-	text := []byte(string(object.GetUID()) + " " + version + " " + strconv.FormatBool(object.GetDeletionTimestamp() != nil))
-	for _, fields := range []map[string]string{object.GetLabels(), object.GetAnnotations()} {
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if key != "deployment.kubernetes.io/revision" {
-				text = append(text, "\x00"+key+"\x00"+fields[key]...)
-			}
+// With adds the entries of other that the inventory lacks.
+func (inventory Inventory) With(other Inventory) Inventory {
+	all, held := slices.Clone(inventory), inventory.ByKey()
+	for _, entry := range other {
+		if _, found := held[entry.Key()]; !found {
+			all, held[entry.Key()] = append(all, entry), entry
 		}
-		text = append(text, '\n')
 	}
-	return hash(text)[:16]
+	return all
 }
 
-func (e *Entry) saw(live metav1.Object) {
-	e.UID, e.Generation, e.Seen = live.GetUID(), live.GetGeneration(), Fingerprint(live)
+// Where returns the entries that match.
+func (inventory Inventory) Where(match func(Entry) bool) (matching Inventory) {
+	for _, entry := range inventory {
+		if match(entry) {
+			matching = append(matching, entry)
+		}
+	}
+	return matching
 }
 
-// Untouched reports whether the live object, which may be nil, is as the entry last saw it.
-func (e Entry) Untouched(live metav1.Object) bool {
-	switch {
-	case e.Hook:
-		return live != nil || !e.Required
-	case live == nil:
-		return e.Transient && e.Seen != ""
+// OfKind returns the entries of some of Kubernetes' own kinds.
+func (inventory Inventory) OfKind(kinds ...string) Inventory {
+	return inventory.Where(func(entry Entry) bool { return entry.Is(kinds...) })
+}
+
+// Find returns an object's entry.
+func (inventory Inventory) Find(ref kube.Ref) (Entry, bool) {
+	for _, entry := range inventory {
+		if entry.Name == ref.Name && entry.Key() == ref.Key() {
+			return entry, true
+		}
 	}
-	return e.Seen == Fingerprint(live)
+	return Entry{}, false
+}
+
+// Has reports whether an object has an entry.
+func (inventory Inventory) Has(ref kube.Ref) bool {
+	_, found := inventory.Find(ref)
+	return found
+}
+
+// Lists reports whether a live object is the very one that an entry saw.
+func (inventory Inventory) Lists(live metav1.Object) bool { return inventory.hasUID(live.GetUID()) }
+
+// Operates reports whether a live object names one of the entries as its owner.
+func (inventory Inventory) Operates(live metav1.Object) bool {
+	return slices.ContainsFunc(live.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return inventory.hasUID(owner.UID)
+	})
+}
+
+func (inventory Inventory) hasUID(uid types.UID) bool {
+	return slices.ContainsFunc(inventory, func(entry Entry) bool { return entry.UID == uid })
+}
+
+// Refs names the entries' objects.
+func (inventory Inventory) Refs() (refs []kube.Ref) {
+	for _, entry := range inventory {
+		refs = append(refs, entry.Ref)
+	}
+	return refs
+}
+
+// Find lists the live objects of some kinds that match.
+func Find(ctx context.Context, client *kube.Client, match func(metav1.Object) bool, kinds ...kube.Ref) (Inventory, error) {
+	var entries Inventory
+	for _, kind := range kinds {
+		found, err := client.View().List(ctx, kind, match)
+		if err != nil {
+			return nil, err
+		}
+		for _, live := range found {
+			entries = append(entries, EntryOf(kind, live))
+		}
+	}
+	return entries, nil
 }

@@ -12,12 +12,6 @@ import (
 	"strings"
 )
 
-// Load is Read without the notices.
-func Load(location string) ([]Object, error) {
-	objects, _, err := Read(location)
-	return objects, err
-}
-
 // Read reads a kustomization, a folder of YAML and JSON files with its subfolders, or one file. It follows links.
 // Each notice names something that was passed over although it looks like a manifest, or like a part of one.
 func Read(location string) (objects []Object, notices []string, err error) {

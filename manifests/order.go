@@ -3,6 +3,8 @@ package manifests
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -34,54 +36,63 @@ func waveOf(ref kube.Ref) int {
 	return waveSettings
 }
 
+// wave holds a token back for its account: Kubernetes deletes one that comes first.
+func (c *Change) wave() int {
+	if c.Is("Secret") && c.Wanted.Object["type"] == string(corev1.SecretTypeServiceAccountToken) {
+		return waveBindings
+	}
+	return waveOf(c.Ref)
+}
+
 // Workload reports whether an object runs pods.
 func Workload(ref kube.Ref) bool { return waveOf(ref) == waveWorkloads }
 
-// Phases are a step's changes in the order in which they can be made.
-type Phases struct {
-	// Definitions are namespaces and CRDs. They come before a chart's hooks.
-	Definitions []*Change
-	Main        []*Change
-	// Guarded are custom resources that pass through one of the step's own webhooks.
-	Guarded []*Change
-	// Guards hold those webhooks.
-	Guards []*Change
+// phases are a step's changes in the order in which they can be made.
+type phases struct {
+	// definitions are namespaces and CRDs. They come before a chart's hooks.
+	definitions []*Change
+	main        []*Change
+	// guarded are custom resources that pass through one of the step's own webhooks, which guards hold.
+	guarded, guards []*Change
 }
 
-// Split sorts changes into phases.
-func Split(changes []*Change) (phases Phases, err error) {
+func phasesOf(changes []*Change) (sorted phases, err error) {
 	var objects []Object
-	hooks := map[*Change][]wait.Webhook{}
+	webhooks := map[*Change][]wait.Webhook{}
 	for _, change := range changes {
 		objects = append(objects, change.Wanted)
-		if hooks[change], err = wait.WebhooksOf(change.Wanted); err != nil {
-			return phases, change.wrap(err)
+		if webhooks[change], err = wait.WebhooksOf(change.Wanted); err != nil {
+			return sorted, change.wrap(err)
 		}
 	}
 	defined := DefinedBy(objects)
 	for _, change := range changes {
-		guarded := false
-		for _, guard := range changes {
-			if !change.Custom() {
-				break
-			}
-			converts := guard.Defines != nil && guard.Defines.Conversion != nil && guard.Defines.Kind == change.Kind && guard.Defines.Group == change.GVK().Group
-			if converts || slices.ContainsFunc(hooks[guard], func(hook wait.Webhook) bool {
-				return hook.Intercepts(defined.ResourceOf(change.GVK()), change.Wanted.GetLabels(), nil)
-			}) {
-				if guarded = true; change.Verb != Keep && !slices.Contains(phases.Guards, guard) {
-					phases.Guards = append(phases.Guards, guard)
-				}
-			}
+		var guards []*Change
+		if change.Custom() {
+			guards = slices.DeleteFunc(slices.Clone(changes), func(guard *Change) bool {
+				return !guard.converts(change) && !slices.ContainsFunc(webhooks[guard], func(webhook wait.Webhook) bool {
+					return webhook.Intercepts(defined.ResourceOf(change.GVK()), change.Wanted.GetLabels(), nil)
+				})
+			})
 		}
 		switch {
-		case guarded:
-			phases.Guarded = append(phases.Guarded, change)
-		case waveOf(change.Ref) == waveDefinitions:
-			phases.Definitions = append(phases.Definitions, change)
+		case len(guards) > 0:
+			sorted.guarded = append(sorted.guarded, change)
+		case change.wave() == waveDefinitions:
+			sorted.definitions = append(sorted.definitions, change)
 		default:
-			phases.Main = append(phases.Main, change)
+			sorted.main = append(sorted.main, change)
+		}
+		for _, guard := range guards {
+			if change.Verb != Keep && !slices.Contains(sorted.guards, guard) {
+				sorted.guards = append(sorted.guards, guard)
+			}
 		}
 	}
-	return phases, nil
+	return sorted, nil
+}
+
+func (c *Change) converts(other *Change) bool {
+	kind := c.Defines
+	return kind != nil && kind.Conversion != nil && kind.Covers(other.Ref)
 }

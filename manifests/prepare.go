@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -62,20 +60,6 @@ func Place(ctx context.Context, client *kube.Client, objects []Object, defined D
 	return unknown, nil
 }
 
-// CheckRendered refuses what no cluster should get: a missing template value, plain or inside a Secret.
-func CheckRendered(object Object) error {
-	ref := kube.RefOf(object)
-	if !ref.Is("Secret", "ConfigMap") {
-		return nil
-	}
-	for key, text := range Texts(object) {
-		if before, _, found := strings.Cut(text, "<no value>"); found {
-			return fmt.Errorf("%s: %s would hold <no value> after %q: a value that the chart reads is missing", ref, key, before[strings.LastIndexByte(before, '\n')+1:])
-		}
-	}
-	return nil
-}
-
 // Texts returns the data of a Secret or ConfigMap, decoded.
 func Texts(object Object) map[string]string {
 	texts := map[string]string{}
@@ -92,6 +76,36 @@ func Texts(object Object) map[string]string {
 	return texts
 }
 
+// Describe returns the entries of objects that are wanted together, and leaves them in the form that is sent.
+func Describe(objects []Object) (Inventory, error) {
+	entries := make(Inventory, len(objects))
+	for i, object := range objects {
+		normalise(object)
+		digest, err := hashOf(object)
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = Entry{Applied: describe(object, objects), Hash: digest, Release: ReleaseOf(object)}
+	}
+	return entries, nil
+}
+
+func hashOf(object Object) (string, error) {
+	body, err := object.MarshalJSON()
+	return hash(body), err
+}
+
+// LastOfEach drops all but the last copy of an object that is rendered twice, as applying them in turn would.
+func LastOfEach(objects []Object) []Object {
+	last := make(map[kube.Key]Object, len(objects))
+	for _, object := range objects {
+		last[kube.RefOf(object).Key()] = object
+	}
+	return slices.DeleteFunc(slices.Clone(objects), func(object Object) bool {
+		return last[kube.RefOf(object).Key()] != object
+	})
+}
+
 // describe derives what gates need from an object and those applied with it.
 func describe(object Object, together []Object) wait.Applied {
 	applied := wait.Applied{Ref: kube.RefOf(object), Defines: wait.DefinitionOf(object)}
@@ -99,17 +113,27 @@ func describe(object Object, together []Object) wait.Applied {
 		ttl, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished")
 		applied.Transient = ttl != nil
 	}
-	if selector, _, _ := unstructured.NestedStringMap(object.Object, "spec", "selector"); applied.Is("Service") && len(selector) > 0 {
+	if applied.Is("Service") {
 		applied.Backed = slices.ContainsFunc(together, func(workload Object) bool {
-			if !kube.RefOf(workload).Is("Deployment", "StatefulSet") || workload.GetNamespace() != applied.Namespace {
+			if !kube.RefOf(workload).Is("Deployment", "StatefulSet") {
 				return false
 			}
 			replicas, stated, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
-			podLabels, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "template", "metadata", "labels")
-			return (!stated || replicas > 0) && labels.SelectorFromSet(selector).Matches(labels.Set(podLabels))
+			return (!stated || replicas > 0) && selectsPods(object, workload)
 		})
 	}
 	return applied
+}
+
+func podLabelsOf(workload Object) map[string]string {
+	podLabels, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "template", "metadata", "labels")
+	return podLabels
+}
+
+func selectsPods(service, workload Object) bool {
+	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
+	return len(selector) > 0 && service.GetNamespace() == workload.GetNamespace() &&
+		labels.SelectorFromSet(selector).Matches(labels.Set(podLabelsOf(workload)))
 }
 
 // SetMetadata sets one of an object's "labels" or "annotations", leaving the others exactly as they are.

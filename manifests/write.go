@@ -2,7 +2,6 @@ package manifests
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
@@ -24,21 +23,26 @@ type Writer struct {
 	Await func(context.Context, []wait.Gate) error
 	// Wrote is told of each write.
 	Wrote func(Verb, kube.Ref)
+	// Notice is told what the user should read.
+	Notice func(message string)
+	// MakeWay, if set, is called before a step's main objects are written.
+	MakeWay func(context.Context, Writer) error
 }
 
-// Apply makes the changes wave by wave, and returns once the CRDs among them are served.
-func (w Writer) Apply(ctx context.Context, changes []*Change) error {
+// apply makes the changes wave by wave, and returns once the CRDs among them are served.
+func (w Writer) apply(ctx context.Context, changes []*Change) error {
 	var byWave [waves][]*Change
 	for _, change := range changes {
 		if change.Verb != Keep {
-			byWave[waveOf(change.Ref)] = append(byWave[waveOf(change.Ref)], change)
+			byWave[change.wave()] = append(byWave[change.wave()], change)
 		}
 	}
 	for _, wave := range byWave {
 		if err := w.clearWay(ctx, wave); err != nil {
 			return err
 		}
-		if err := Each(ctx, wave, func(ctx context.Context, change *Change) error { return change.wrap(w.send(ctx, change)) }); err != nil {
+		err := Each(ctx, wave, func(ctx context.Context, change *Change) error { return change.wrap(w.send(ctx, change)) })
+		if err != nil {
 			return err
 		}
 		var served []wait.Gate
@@ -59,11 +63,10 @@ func (w Writer) clearWay(ctx context.Context, changes []*Change) error {
 	var replaced Inventory
 	var vacated []wait.Gate
 	for _, change := range changes {
-		existed := func(known Entry) bool { return known.UID != "" && known.Key() == change.Key() }
 		switch {
 		case change.Verb == Recreate:
 			replaced = append(replaced, change.Entry)
-		case change.Verb == Create && Workload(change.Ref) && slices.ContainsFunc(change.set.Known, existed):
+		case change.Verb == Create && Workload(change.Ref) && change.known.UID != "":
 			vacated = append(vacated, wait.Vacated(change.Ref))
 		}
 	}
@@ -89,11 +92,16 @@ func (w Writer) send(ctx context.Context, change *Change) error {
 			return err
 		}
 	}
+	if change.set.Own {
+		change.write.Warn = w.Notice
+	}
 	written, err := w.Cluster.Send(ctx, change.write)
 	// An earlier attempt's reply may have been lost, or the watch behind. A duplicate can
 	// be refused for the address or the quota that the original took, before its name is looked at.
-	if change.write.Patch == "" && (apierrors.IsAlreadyExists(err) || apierrors.IsInvalid(err) || apierrors.IsForbidden(err)) {
-		if err := change.compareLive(ctx, w.Cluster, change.set.Known.ByKey(), false); err != nil || change.Verb == Keep {
+	mayExist := apierrors.IsAlreadyExists(err) || apierrors.IsInvalid(err) || apierrors.IsForbidden(err)
+	if change.write.Patch == "" && mayExist {
+		change.Verb, change.spent = Create, false
+		if err := change.compareLive(ctx, w.Cluster); err != nil || change.Verb == Keep {
 			change.Fresh = true
 			return err
 		}
@@ -117,7 +125,8 @@ func (w Writer) unstick(ctx context.Context, change *Change) error {
 	pods, err := w.Cluster.View().List(ctx, kube.Core("Pod", change.Namespace, ""), func(object metav1.Object) bool {
 		pod, owner := object.(*corev1.Pod), metav1.GetControllerOf(object)
 		status, _ := change.Live.Object["status"].(map[string]any)
-		return owner != nil && owner.UID == change.UID && pod.Status.Phase == corev1.PodPending && pod.Labels[appsv1.ControllerRevisionHashLabelKey] == status["updateRevision"]
+		return owner != nil && owner.UID == change.UID && pod.Status.Phase == corev1.PodPending &&
+			pod.Labels[appsv1.ControllerRevisionHashLabelKey] == status["updateRevision"]
 	})
 	if err != nil {
 		return err
@@ -125,20 +134,4 @@ func (w Writer) unstick(ctx context.Context, change *Change) error {
 	return Each(ctx, pods, func(ctx context.Context, pod metav1.Object) error {
 		return w.Cluster.Delete(ctx, kube.Core("Pod", pod.GetNamespace(), pod.GetName()), pod.GetUID())
 	})
-}
-
-// Existing returns the entries whose objects exist and that wanted accepts, with their live UIDs.
-func Existing(ctx context.Context, client *kube.Client, entries Inventory, wanted func(Entry, metav1.Object) bool) (Inventory, error) {
-	var existing Inventory
-	for _, entry := range entries {
-		live, err := client.View().Object(ctx, entry.Ref)
-		if err != nil {
-			return nil, err
-		}
-		if live != nil && wanted(entry, live) {
-			entry.UID = live.GetUID()
-			existing = append(existing, entry)
-		}
-	}
-	return existing, nil
 }

@@ -93,13 +93,28 @@ func (g *Graph) Reach(edges func(Stage) []string, names ...string) map[string]bo
 	return reached
 }
 
-// Only returns the chosen stages and the edges among them.
+// Only returns the chosen stages and the edges among them. Where one depends on another through stages
+// that are left out, it uses that other, so that the two keep their order.
 func (g *Graph) Only(chosen map[string]bool) *Graph {
 	kept := slices.DeleteFunc(g.Stages(), func(stage Stage) bool { return !chosen[stage.Name] })
 	outside := func(name string) bool { return !chosen[name] }
+	throughOutside := func(stage Stage) []string {
+		if chosen[stage.Name] {
+			return nil
+		}
+		return stage.Edges()
+	}
 	for i := range kept {
-		for _, edges := range []*[]string{&kept[i].Needs, &kept[i].Later, &kept[i].Uses} {
+		stage := &kept[i]
+		direct := stage.Edges()
+		reached := g.Reach(throughOutside, direct...)
+		for _, edges := range []*[]string{&stage.Needs, &stage.Later, &stage.Uses} {
 			*edges = slices.DeleteFunc(slices.Clone(*edges), outside)
+		}
+		for _, other := range kept {
+			if reached[other.Name] && other.Name != stage.Name && !slices.Contains(direct, other.Name) {
+				stage.Uses = append(stage.Uses, other.Name)
+			}
 		}
 	}
 	return indexed(kept)

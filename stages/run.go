@@ -20,8 +20,6 @@ type Options struct {
 	Events   Sink
 	// Prepare, if set, runs before the stage's needs are awaited. It must not change anything.
 	Prepare func(ctx context.Context, task *Task)
-	// Outputs holds what earlier runs published.
-	Outputs *Outputs
 }
 
 // StageError is one stage's failure.
@@ -53,9 +51,6 @@ type run struct {
 // Run starts each stage the moment its edges allow and returns once all have ended.
 // A failure blocks the stage's dependants only; all failures are returned together.
 func Run(ctx context.Context, graph *Graph, options Options, work Work) error {
-	if options.Outputs == nil {
-		options.Outputs = &Outputs{}
-	}
 	r := &run{
 		graph: graph, options: options, groups: graph.groups(), dependants: graph.dependants(),
 		slots: &slots{free: max(options.Parallel, 1)}, tasks: map[string]*Task{},

@@ -263,20 +263,16 @@ func TestTheLongestRemainingPathGetsTheNextSlot(t *testing.T) {
 	})
 }
 
-func TestALockAdmitsOneStageAndOutputsReachDependants(t *testing.T) {
+func TestALockAdmitsOneStage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := world{graph: mustGraph(t, stages.Stage{Name: "a"}, stages.Stage{Name: "b"}, stages.Stage{Name: "c", Needs: []string{"a", "b"}})}
 		start := time.Now()
 		_, err := w.run(t.Context(), 9, func(ctx context.Context, task *stages.Task) error {
-			if id, _ := task.Outputs().Get("a", "id"); task.Name == "c" && id != "a's" {
-				return fmt.Errorf("a's output is %q", id)
-			}
 			unlock, err := task.Lock(ctx, "apt")
 			if err != nil {
 				return err
 			}
 			defer unlock()
-			task.Outputs().Set(task.Name, "id", task.Name+"'s")
 			return sleep(ctx, time.Second)
 		})
 		if err != nil || time.Since(start) != 3*time.Second {

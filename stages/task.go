@@ -140,9 +140,6 @@ func (t *Task) Lock(ctx context.Context, name string) (unlock func(), err error)
 	}
 }
 
-// Outputs returns what the run's stages have published.
-func (t *Task) Outputs() *Outputs { return t.run.options.Outputs }
-
 // Report adds an Applying, Changed, Waiting or Notice event to the stream.
 func (t *Task) Report(what EventType, message string) { t.emit(what, message) }
 

@@ -20,6 +20,9 @@ type Definition struct {
 	Conversion *Backend `json:"conversion,omitempty"`
 }
 
+// Covers reports whether an object is of the defined kind.
+func (d *Definition) Covers(ref kube.Ref) bool { return d.Kind == ref.Kind && d.Group == ref.GVK().Group }
+
 // DefinitionOf reads a CRD. It returns nil for any other object.
 func DefinitionOf(object *unstructured.Unstructured) *Definition {
 	if !kube.RefOf(object).Is("CustomResourceDefinition") {

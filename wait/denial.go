@@ -2,7 +2,6 @@ package wait
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,15 +21,25 @@ func podDenial(ctx context.Context, view *kube.View, owner kube.Ref) error {
 	if err != nil {
 		return nil
 	}
-	template, _, _ := unstructured.NestedMap(live.Object, "spec", "template")
-	pod := &unstructured.Unstructured{Object: template}
-	pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
-	pod.SetNamespace(owner.Namespace)
-	pod.SetName(owner.Name + "-0")
-	pod.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(live, live.GroupVersionKind())})
-	err = tryCreate(ctx, view, pod)
-	if err == nil || !slices.ContainsFunc([]string{"denied the request", "denied request", "violates PodSecurity"}, func(phrase string) bool { return strings.Contains(err.Error(), phrase) }) {
+	return TemplateDenial(ctx, view, live, live)
+}
+
+// TemplateDenial returns why admission would refuse a pod of the workload's template that belongs to owner, or nil.
+func TemplateDenial(ctx context.Context, view *kube.View, workload, owner *unstructured.Unstructured) error {
+	template, found, _ := unstructured.NestedMap(workload.Object, "spec", "template")
+	if !found {
 		return nil
 	}
-	return err
+	pod := &unstructured.Unstructured{Object: template}
+	pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
+	pod.SetNamespace(owner.GetNamespace())
+	pod.SetName(owner.GetName() + "-0")
+	pod.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())})
+	err := tryCreate(ctx, view, pod)
+	for _, phrase := range []string{"denied the request", "denied request", "violates PodSecurity"} {
+		if err != nil && strings.Contains(err.Error(), phrase) {
+			return err
+		}
+	}
+	return nil
 }

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -144,7 +144,7 @@ func (e *Evidence) stageCauses() (causes []Cause) {
 	}
 	for _, report := range e.Status {
 		failed := slices.ContainsFunc(causes, func(cause Cause) bool { return cause.owner == report.Stage })
-		if !failed && (report.Health == deploy.Unhealthy || report.Error != "") {
+		if !failed && (report.Health == stack.Unhealthy || report.Error != "") {
 			causes = append(causes, Cause{rank: symptom, Summary: "Stage " + report.Stage + " is not ready", Evidence: cmp.Or(report.Reason, report.Error)})
 		}
 	}

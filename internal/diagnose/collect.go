@@ -13,9 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stages"
 )
 
@@ -27,7 +27,7 @@ type Evidence struct {
 	Time time.Time
 	// Run is the stream of the command that failed, if any, and Status how the stages stand. The caller sets both.
 	Run    []stages.Event
-	Status []deploy.Report
+	Status []stack.Report
 
 	APIServer APIServer
 	Nodes     []corev1.Node

@@ -26,6 +26,8 @@ type tables fstest.MapFS
 
 func (t tables) FS(context.Context, source.ID) (fs.FS, error) { return fstest.MapFS(t), nil }
 
+func (tables) Digest(source.ID) string { return "" }
+
 func tarball(modes map[string]int64) []byte {
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)

@@ -3,6 +3,7 @@ package packed
 
 import (
 	"bytes"
+	standardgzip "compress/gzip"
 	"encoding/json"
 	"errors"
 	"io"
@@ -27,6 +28,17 @@ func Marshal[T any](value T) ([]byte, error) {
 	defer writers.Put(writer)
 	writer.Reset(&packed)
 	err := errors.Join(json.NewEncoder(writer).Encode(value), writer.Close())
+	return packed.Bytes(), err
+}
+
+// MarshalTight is Marshal at the helm program's compression, which is slow and a little smaller.
+func MarshalTight[T any](value T) ([]byte, error) {
+	var packed bytes.Buffer
+	writer, err := standardgzip.NewWriterLevel(&packed, standardgzip.BestCompression)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(json.NewEncoder(writer).Encode(value), writer.Close())
 	return packed.Bytes(), err
 }
 

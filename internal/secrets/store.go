@@ -25,6 +25,12 @@ const (
 // Store holds a cloud's secrets by name. It is safe for concurrent use. Its getters
 // make a missing value; a failure to do so is returned by the next Save.
 type Store struct {
+	*contents
+	// note, if set, is told each name that is asked for.
+	note func(name string)
+}
+
+type contents struct {
 	redactor *redact.Redactor
 	// readSecret and write are nil offline.
 	readSecret func(namespace, name string) (map[string][]byte, error)
@@ -39,15 +45,21 @@ type Store struct {
 }
 
 // Placeholders returns a store of repeatable stand-in values, for working without a cluster.
-func Placeholders() *Store { return &Store{redactor: &redact.Redactor{}, values: map[string][]byte{}} }
+func Placeholders(redactor *redact.Redactor) *Store {
+	return &Store{contents: &contents{redactor: redactor, values: map[string][]byte{}}}
+}
+
+// Noting returns a view of the store that tells note each name that it is asked for.
+func (s *Store) Noting(note func(name string)) *Store {
+	return &Store{contents: s.contents, note: note}
+}
 
 // Load reads the cluster's store, which may not exist yet. Every value it holds or makes goes to the redactor.
 func Load(ctx context.Context, client *kube.Client, redactor *redact.Redactor) (*Store, error) {
-	store := &Store{
-		redactor: redactor, values: map[string][]byte{}, write: client.PutSecret,
-		readSecret: func(namespace, name string) (map[string][]byte, error) {
-			return client.SecretData(ctx, namespace, name)
-		},
+	store := Placeholders(redactor)
+	store.write = client.PutSecret
+	store.readSecret = func(namespace, name string) (map[string][]byte, error) {
+		return client.SecretData(ctx, namespace, name)
 	}
 	secret, err := client.Core.CoreV1().Secrets(kube.Namespace).Get(ctx, SecretName, metav1.GetOptions{})
 	switch {
@@ -65,9 +77,6 @@ func Load(ctx context.Context, client *kube.Client, redactor *redact.Redactor) (
 	}
 	return store, nil
 }
-
-// Redactor returns the redactor that knows the store's values.
-func (s *Store) Redactor() *redact.Redactor { return s.redactor }
 
 // Stored reports whether the cluster holds the store.
 func (s *Store) Stored() bool {
@@ -89,6 +98,9 @@ func (s *Store) All() map[string]string {
 
 // Custom returns the named value, calling generate only if there is none yet.
 func (s *Store) Custom(name string, generate func() (string, error)) string {
+	if s.note != nil {
+		s.note(name)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if value, found := s.values[name]; found {

@@ -36,8 +36,9 @@ func TestAValueIsStoredOnceSaveReturnsAndIsNeverMadeAgain(t *testing.T) {
 			if err := store.Save(t.Context()); err != nil {
 				return err
 			}
-			next, err := load()
-			if err == nil && (next.Password(name) != made || next.Redactor().Redact(made) != redact.Mask) {
+			var redactor redact.Redactor
+			next, err := secrets.Load(t.Context(), site.Client, &redactor)
+			if err == nil && (next.Password(name) != made || redactor.Redact(made) != redact.Mask) {
 				err = fmt.Errorf("the next run does not know %s", name)
 			}
 			return err

@@ -41,6 +41,9 @@ func DefaultDir() (string, error) {
 	return filepath.Join(dir, "stackctl"), nil
 }
 
+// Digest is that of a source's content.
+func (*Cache) Digest(id ID) string { return Digest(id) }
+
 // FS returns the source's files by their paths in its repository, downloading them if need be.
 // Each file is checked as it is read, so a run pays only for those it uses.
 func (c *Cache) FS(ctx context.Context, id ID) (fs.FS, error) {

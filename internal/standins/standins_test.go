@@ -9,24 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/assemble"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/standins"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
 
-// engineOf has no sources at all, so reading a real one would panic.
-func engineOf(t *testing.T, settings string) *deploy.Engine {
+func engineOf(t *testing.T, settings string) *stack.Session {
 	t.Helper()
 	cfg, err := config.Parse("test.yaml", []byte("apiVersion: stackctl/v1\nkind: Stack\ndomain: cloud.example.test\n"+settings), atmosphere.Names())
 	check(t, err)
-	builtIn, err := atmosphere.Stages(cfg)
+	loaded, err := stack.Load(cfg, stack.Options{Sources: standins.Sources()})
 	check(t, err)
-	all, err := assemble.Stages(cfg, standins.Replace(builtIn))
-	check(t, err)
-	engine := deploy.Offline(cfg, nil)
-	check(t, engine.SetStages(all))
-	return engine
+	return loaded.Offline()
 }
 
 func check(t *testing.T, err error) {
@@ -36,9 +30,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func objectsOf(t *testing.T, engine *deploy.Engine, stage string) map[string]*unstructured.Unstructured {
+func objectsOf(t *testing.T, engine *stack.Session, stage string) map[string]*unstructured.Unstructured {
 	t.Helper()
-	rendered, err := deploy.Render(t.Context(), engine, engine.Stage(stage))
+	rendered, err := engine.Render(t.Context(), engine.Stage(stage))
 	check(t, err)
 	objects := map[string]*unstructured.Unstructured{}
 	for _, step := range rendered {

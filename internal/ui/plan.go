@@ -5,11 +5,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/stack"
 )
 
 // Plan lists each stage's changes.
-func Plan(reports []deploy.Report) string {
+func Plan(reports []stack.Report) string {
 	var text strings.Builder
 	changes, stages := 0, 0
 	for _, report := range reports {
@@ -46,7 +46,7 @@ func counted(count int, noun string) string {
 }
 
 // Status is a table of the stages' health, version and drift.
-func Status(reports []deploy.Report) string {
+func Status(reports []stack.Report) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "STAGE\tHEALTH\tVERSION\tDRIFT\tREASON")
@@ -57,7 +57,7 @@ func Status(reports []deploy.Report) string {
 	return text.String()
 }
 
-func driftOf(report deploy.Report) string {
+func driftOf(report stack.Report) string {
 	drifted := 0
 	for _, change := range report.Changes {
 		if change.Drift {
@@ -71,7 +71,7 @@ func driftOf(report deploy.Report) string {
 		return counted(drifted, "object")
 	case len(report.Changes) > 0:
 		return "config not applied"
-	case report.Health == deploy.Healthy || report.Health == deploy.Unhealthy:
+	case report.Health == stack.Healthy || report.Health == stack.Unhealthy:
 		return "none"
 	}
 	return ""

@@ -22,9 +22,10 @@ type Env struct {
 	// Cluster is nil offline and in stages that run on nodes. Builders may read it, never write.
 	Cluster *kube.Client
 
-	// Output returns what an action of this stage, or of one it needs, published. Until that action
-	// has run it returns the text "(known after STAGE)", and the step is built again later.
-	Output func(stage, key string) string
+	// Output returns what an action of this stage, or of one it needs, has published.
+	Output func(stage, key string) Output
+	// Await returns an output that is not known, for what can be read only once a stage is ready.
+	Await func(stage string) Output
 	// Publish stores an output of this stage in the cluster.
 	Publish func(key, value string)
 	// Progress says what the step is doing or waiting for now.
@@ -33,10 +34,23 @@ type Env struct {
 	Notice func(message string)
 }
 
+// Output is a value that a stage passes on. A step that was given one that is not known can be shown,
+// but is built again before it is applied.
+type Output struct {
+	// Text is the value or, until that is known, words to show in its place.
+	Text  string
+	Known bool
+}
+
+// NotYet is an output that a stage has yet to publish.
+func NotYet(stage string) Output { return Output{Text: "(known after " + stage + ")"} }
+
 // Sources opens pinned sources.
 type Sources interface {
 	// FS returns the source's files by their paths in its repository, downloading them if need be.
 	FS(ctx context.Context, id source.ID) (fs.FS, error)
+	// Digest changes with those files.
+	Digest(id source.ID) string
 }
 
 // Facts describe the cluster as the run found it. Offline they follow the config.

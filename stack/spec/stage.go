@@ -3,7 +3,6 @@ package spec
 
 import (
 	"context"
-	"io/fs"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -33,7 +32,7 @@ type Stage struct {
 	// RestsOn holds, by config key, the choices that the stage's data is bound to. Changing one needs consent.
 	RestsOn map[string]string
 	// KeySecrets are filled by Jobs or controllers and cannot be made again: they are exported and never emptied.
-	KeySecrets []SecretRef
+	KeySecrets []kube.Ref
 	// Makes lists the data that its programs create with no owner reference, which down --delete-data deletes.
 	Makes []kube.Ref
 	// Manages are the stages whose APIs its controllers call before they let an object go. A removal takes them later.
@@ -42,9 +41,6 @@ type Stage struct {
 	Remains string
 	Steps   []Step
 }
-
-// SecretRef names a Secret.
-type SecretRef struct{ Namespace, Name string }
 
 // Step is one part of a stage: exactly one of Chart, Manifests and Action.
 // Steps are applied in order, and the stage is ready when the gates of all have passed.
@@ -74,6 +70,7 @@ type Step struct {
 	// Installed reads the running version, or "", of a step that another tool may have installed or upgraded.
 	Installed func(ctx context.Context, env *Env) (string, error)
 	// CheckUpgrade refuses an unsupported change from the installed Version. Any other downgrade needs consent.
+	// A step that has it is never rolled back to another version.
 	CheckUpgrade func(from string) error
 	// CheckChange refuses an update of a live object before any write, also in a plan, a takeover or a rollback.
 	CheckChange func(live, wanted *unstructured.Unstructured, allowDowngrade bool) error
@@ -105,11 +102,10 @@ type Chart struct {
 	Release   string
 	Namespace string
 
-	// Source and Dir locate a pinned chart, Location a user's, and Files one in memory.
+	// Source and Dir locate a pinned chart, and Location a user's.
 	Source   source.ID
 	Dir      string
 	Location *config.Chart
-	Files    fs.FS
 
 	// Values builds the values. It runs on every command, also offline, so it must be quick and repeatable.
 	Values func(ctx context.Context, env *Env) (config.Values, error)

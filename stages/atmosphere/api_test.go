@@ -10,6 +10,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/sandbox/servers"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/stack/spec"
@@ -24,7 +25,7 @@ func TestStrictModeIsSwitchedOnlyOnOurOwnDatabase(t *testing.T) {
 		{&config.Server{Host: "db.example.test"}, nil},
 	} {
 		server := servers.NewMySQL()
-		env := &spec.Env{Secrets: secrets.Placeholders(), Progress: func(string) {}}
+		env := &spec.Env{Secrets: secrets.Placeholders(&redact.Redactor{}), Progress: func(string) {}}
 		env.Outside.Database = func(context.Context, config.Server) (driver.Connector, error) {
 			settings := mysql.NewConfig()
 			settings.InterpolateParams = true

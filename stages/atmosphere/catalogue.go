@@ -47,7 +47,7 @@ func Stages(cfg *config.Stack) ([]spec.Stage, error) {
 	for _, name := range Names() {
 		if stage, ok := declared[name]; ok && c.enabled(name) {
 			problems = multierror.Append(problems, c.resolveEdges(&stage))
-			stage.RestsOn, stage.Makes = c.restsOn(name), madeBy(name)
+			stage.RestsOn, stage.Makes = c.restsOn(name), MadeBy(name)
 			stages = append(stages, stage)
 		}
 	}

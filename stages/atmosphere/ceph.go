@@ -32,7 +32,7 @@ func (c *catalogue) cephStage() spec.Stage {
 	switch existing := c.cfg.Storage.ExistingCeph; {
 	case c.cfg.Storage.Ceph != nil:
 		stage.Needs, stage.Estimate = []string{"rook-ceph"}, 150*time.Second
-		stage.KeySecrets = []spec.SecretRef{{Namespace: openStackNamespace, Name: rookSecret}}
+		stage.KeySecrets = KeySecretsOf(stage.Name)
 		stage.Remains = cephRemains(c.cfg.Storage.Ceph.Devices)
 		stage.Steps = []spec.Step{c.ownCephStep(), publishStep("ceph", "Ceph's FSID and monitors", readRookIdentity)}
 	case existing != nil && c.enabled("rook-ceph"):

@@ -18,12 +18,15 @@ import (
 type cephIdentity struct {
 	fsid     string
 	monitors []string
+	// awaited says that the monitors are only words in place of those that Rook will report.
+	awaited bool
 }
 
 func (c *catalogue) cephIdentity(env *spec.Env) cephIdentity {
 	existing := c.cfg.Storage.ExistingCeph
 	if existing == nil {
-		return cephIdentity{env.Output("ceph", "fsid"), strings.Split(env.Output("ceph", "monitors"), ",")}
+		monitors := env.Output("ceph", "monitors")
+		return cephIdentity{env.Output("ceph", "fsid").Text, strings.Split(monitors.Text, ","), !monitors.Known}
 	}
 	identity := cephIdentity{fsid: existing.FSID}
 	for _, monitor := range existing.Monitors {
@@ -39,7 +42,7 @@ func (c *catalogue) cephIdentity(env *spec.Env) cephIdentity {
 func (i cephIdentity) serviceAddresses() []any {
 	var addresses []any
 	for _, monitor := range i.monitors {
-		if awaited(monitor) {
+		if i.awaited {
 			addresses = append(addresses, config.Values{"ip": monitor})
 		} else if address, err := netip.ParseAddrPort(monitor); err == nil && slices.Contains([]uint16{6789, 3300}, address.Port()) {
 			addresses = append(addresses, config.Values{"ip": address.Addr().String()})
@@ -83,13 +86,13 @@ func (c *catalogue) cephAdminKey(ctx context.Context, env *spec.Env) (string, er
 }
 
 // secretAfter reads a key that Rook made, once the output that follows it is published. Outputs hold no secrets.
-func secretAfter(ctx context.Context, env *spec.Env, output, secret, key string) (string, error) {
-	if awaited(output) || env.Cluster == nil {
-		return output, nil
+func secretAfter(ctx context.Context, env *spec.Env, output spec.Output, secret, key string) (string, error) {
+	if !output.Known || env.Cluster == nil {
+		return output.Text, nil
 	}
 	value, err := secretValue(ctx, env, openStackNamespace, secret, key)
 	if apierrors.IsNotFound(err) { // the output is from a cluster that has since been removed
-		return "(known after ceph)", nil
+		return env.Await("ceph").Text, nil
 	}
 	return value, err
 }

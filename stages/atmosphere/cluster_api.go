@@ -45,7 +45,7 @@ func (c *catalogue) clusterAPIStage() spec.Stage {
 	}
 	providers.Manifests.Inputs = c.imageInputs(images...)
 	providers.Version, providers.Installed = release.core, installedClusterAPI
-	providers.CheckUpgrade, providers.Before = release.checkUpgrade, release.checkInstalled
+	providers.CheckUpgrade = release.checkUpgrade
 
 	stage := spec.Stage{
 		Name: "cluster-api", Summary: "Cluster API with the kubeadm and OpenStack providers",
@@ -83,15 +83,6 @@ func (r clusterAPIRelease) checkUpgrade(from string) error {
 		advice = "first upgrade with stages.cluster-api.version: " + clusterAPIReleases()[next].core
 	}
 	return fmt.Errorf("cannot upgrade Cluster API from %s to %s, more than three minor versions at once: %s", from, r.core, advice)
-}
-
-// checkInstalled covers a rollback, which is not held to checkUpgrade otherwise.
-func (r clusterAPIRelease) checkInstalled(ctx context.Context, env *spec.Env) error {
-	installed, err := installedClusterAPI(ctx, env)
-	if err != nil || installed == "" {
-		return err
-	}
-	return r.checkUpgrade(installed)
 }
 
 // installedClusterAPI reads clusterctl's inventory, which also shows what clusterctl installed or upgraded.

@@ -44,7 +44,7 @@ func (c *catalogue) clusterIssuerStage() spec.Stage {
 		stage.Steps = append(stage.Steps, caBundleStep(monitoringNamespace))
 	}
 	if keySecret != "" {
-		stage.KeySecrets = []spec.SecretRef{{Namespace: certManagerNamespace, Name: keySecret}}
+		stage.KeySecrets = secretRefs(certManagerNamespace, keySecret)
 	}
 	return stage
 }
@@ -122,9 +122,9 @@ func caBundleStep(namespace string) spec.Step {
 				trusted.Write(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Certificate}))
 			}
 		}
-		trusted.WriteString(env.Output("cluster-issuer", caOutput))
+		trusted.WriteString(env.Output("cluster-issuer", caOutput).Text)
 		return []*unstructured.Unstructured{textConfigMap(namespace, caBundleConfigMap, config.Values{caBundleKey: trusted.String()})}, nil
 	})
-	step.Manifests.Inputs = func(env *spec.Env) []string { return []string{env.Output("cluster-issuer", caOutput)} }
+	step.Manifests.Inputs = func(env *spec.Env) []string { return []string{env.Output("cluster-issuer", caOutput).Text} }
 	return step
 }

@@ -80,7 +80,7 @@ func (c *catalogue) claimsPool(env *spec.Env) config.Values {
 	if c.cfg.Storage.ExistingCeph == nil {
 		return pool
 	}
-	if size, _ := strconv.ParseInt(env.Output("csi", "pool-size"), 10, 64); size > 0 {
+	if size, _ := strconv.ParseInt(env.Output("csi", "pool-size").Text, 10, 64); size > 0 {
 		pool["replicated"] = config.Values{"size": size}
 	}
 	delete(pool, "failureDomain")

@@ -16,7 +16,7 @@ func (c *catalogue) designate() service {
 		values: func(env *spec.Env) (config.Values, error) {
 			return nested(config.Values{
 				"endpoints.mdns.host_fqdn_override.default":                 c.hostname("dns"),
-				"conf.designate.service:central.managed_resource_tenant_id": env.Output("designate", designateProjectOutput),
+				"conf.designate.service:central.managed_resource_tenant_id": env.Output("designate", designateProjectOutput).Text,
 			}), nil
 		},
 		before: []spec.Step{c.designateProject()},

@@ -21,8 +21,8 @@ func (c *catalogue) ironic() service {
 					"cleaning_network": network, "inspection_network": network, "provisioning_network": network, "rescuing_network": network,
 				},
 				"endpoints.object_store.auth.glance.tmpurlkey": env.Secrets.Password("ironic_temporary_url_key"),
-				"conf.ironic.conductor.deploy_kernel":          env.Output("ironic", ironicKernelOutput),
-				"conf.ironic.conductor.deploy_ramdisk":         env.Output("ironic", ironicRamdiskOutput),
+				"conf.ironic.conductor.deploy_kernel":          env.Output("ironic", ironicKernelOutput).Text,
+				"conf.ironic.conductor.deploy_ramdisk":         env.Output("ironic", ironicRamdiskOutput).Text,
 			}), nil
 		},
 		before: []spec.Step{c.ironicResources()},

@@ -17,7 +17,6 @@ func (c *catalogue) keystone() service {
 			"keystone_credential_setup keystone_credential_rotate keystone_credential_cleanup",
 		values:     c.keystoneValues,
 		slowProbes: []container{{"keystone-api", 0}},
-		keySecrets: []string{"keystone-fernet-keys", "keystone-credential-keys"},
 		after:      []spec.Step{c.keystoneResources()},
 	}
 	if c.federated() {

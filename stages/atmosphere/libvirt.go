@@ -33,7 +33,6 @@ func (c *catalogue) libvirt() service {
 			return nested(c.hypervisorValues()), nil
 		},
 		slowProbes: []container{{"libvirt-libvirt", 1}, {"libvirt-libvirt", 2}},
-		keySecrets: []string{"libvirt-api-ca", "libvirt-vnc-ca"},
 		before:     []spec.Step{needing(authorities, "cert-manager", "cluster-issuer")},
 	}
 }

@@ -27,7 +27,7 @@ func (c *catalogue) manila() service {
 			c.describeAPI(first, publicAPI{endpoint: "share", hostname: "share"}, env)
 			return nested(config.Values{
 				"endpoints": nested(first),
-				"conf.manila.generic.service_instance_flavor_id":      env.Output("manila", manilaFlavorOutput),
+				"conf.manila.generic.service_instance_flavor_id":      env.Output("manila", manilaFlavorOutput).Text,
 				"conf.manila.generic.service_image_name":              c.cfg.Cloud.Manila.Image.Name,
 				"conf.manila.generic.service_instance_security_group": shareSecurityGroup,
 				"conf.manila.nova.region_name":                        c.cfg.Region,

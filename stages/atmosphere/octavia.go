@@ -21,8 +21,7 @@ func (c *catalogue) octavia() service {
 		endpoints: apiEndpoints + "oslo_db_persistence load_balancer network",
 		images: identityImages + "bootstrap rabbit_init openvswitch_vswitchd octavia_api octavia_db_sync octavia_worker " +
 			"octavia_housekeeping octavia_health_manager octavia_health_manager_init",
-		values:     c.octaviaValues,
-		keySecrets: []string{"octavia-server-ca", "octavia-client-ca", amphoraKeyName},
+		values: c.octaviaValues,
 		before: []spec.Step{
 			needing(keys, "cert-manager", "cluster-issuer", "secretgen"),
 			c.octaviaResources(),
@@ -65,7 +64,7 @@ func (c *catalogue) octaviaValues(env *spec.Env) (config.Values, error) {
 	}
 	worker := certificates.add(amphoraKeyName, nested(config.Values{"secret.secretName": amphoraKeyName, "secret.defaultMode": int64(0o444)}),
 		config.Values{"mountPath": "/var/lib/octavia/.ssh", "readOnly": true})
-	output := func(key string) string { return env.Output("octavia", key) }
+	output := func(key string) string { return env.Output("octavia", key).Text }
 	return nested(config.Values{
 		"pod.mounts": config.Merge(worker.in("octavia_worker"),
 			certificates.in("octavia_api", "octavia_housekeeping", "octavia_health_manager")),

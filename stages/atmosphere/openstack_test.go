@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/internal/redact"
 	"github.com/stackctl/stackctl/internal/secrets"
 	"github.com/stackctl/stackctl/internal/standins"
 	"github.com/stackctl/stackctl/stack/spec"
@@ -42,8 +43,8 @@ func layerOf(t *testing.T, settings string) openStackLayer {
 		t.Fatal(err)
 	}
 	layer := openStackLayer{t: t, stages: map[string]spec.Stage{}, env: &spec.Env{
-		Config: cfg, Sources: standInSources, Secrets: secrets.Placeholders(), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
-		Output: func(stage, key string) string { return stage + "'s " + key },
+		Config: cfg, Sources: standInSources, Secrets: secrets.Placeholders(&redact.Redactor{}), Facts: spec.Facts{ServiceCIDR: netip.MustParsePrefix("10.96.0.0/12")},
+		Output: func(stage, key string) spec.Output { return spec.Output{Text: stage + "'s " + key, Known: true} },
 	}}
 	for _, stage := range stages {
 		layer.stages[stage.Name] = stage

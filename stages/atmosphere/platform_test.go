@@ -143,7 +143,7 @@ func TestAPrivateACMEServersRootIsTrustedByTheIssuerAndThePods(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := &spec.Env{Output: func(_, key string) string { return outputs[key] }}
+	env := &spec.Env{Output: func(_, key string) spec.Output { return spec.Output{Text: outputs[key], Known: true} }}
 	if objects, err = caBundleStep(openStackNamespace).Manifests.Build(t.Context(), env); err != nil {
 		t.Fatal(err)
 	}

@@ -14,19 +14,21 @@ import (
 // prometheusStack names the stage, its release, and the start of most of its objects' names.
 const prometheusStack = "kube-prometheus-stack"
 
+const prometheusAuthority = prometheusStack + "-ca"
+
 func (c *catalogue) prometheusStage() spec.Stage {
-	const authority = prometheusStack + "-ca"
 	stage := spec.Stage{
 		Name: prometheusStack, Summary: "Prometheus, Alertmanager and Grafana, with dashboards and alert rules",
 		Needs: []string{"cluster-issuer", "ingress-nginx", "csi"},
 		// The login proxies start only once their realm answers.
 		Uses:    c.ifEnabled("keycloak"),
 		Timeout: 20 * time.Minute, Estimate: 100 * time.Second,
-		KeySecrets: []spec.SecretRef{{Namespace: certManagerNamespace, Name: authority}},
+		KeySecrets: KeySecretsOf(prometheusStack),
 		Steps: []spec.Step{
 			// Sidecars get each pod a certificate from this issuer, with which Prometheus and the node exporters know each other.
 			fixedStep("issuer", certManagerNamespace,
-				caCertificate(certManagerNamespace, authority, prometheusStack, authority, nil), caIssuer("", prometheusStack, authority)),
+				caCertificate(certManagerNamespace, prometheusAuthority, prometheusStack, prometheusAuthority, nil),
+				caIssuer("", prometheusStack, prometheusAuthority)),
 			dashboardsStep(),
 		},
 	}

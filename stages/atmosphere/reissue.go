@@ -44,14 +44,14 @@ func (c *catalogue) rollWithSigner(path string) config.Values {
 func (c *catalogue) reissueStep() spec.Step {
 	step := editStep("reissue", "have the public certificates issued again", func(ctx context.Context, env *spec.Env) ([]clusterEdit, error) {
 		previous := env.Output("cluster-issuer", signerOutput)
-		if previous == c.signer() {
+		if previous.Text == c.signer() {
 			return nil, nil
 		}
 		note := clusterEdit{"record who signs the public certificates", func(context.Context) error {
 			env.Publish(signerOutput, c.signer())
 			return nil
 		}}
-		if awaited(previous) {
+		if !previous.Known {
 			return []clusterEdit{note}, nil
 		}
 		stale, err := env.Cluster.View().List(ctx, kube.Core("Secret", "", ""), func(secret metav1.Object) bool {

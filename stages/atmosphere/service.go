@@ -30,9 +30,8 @@ type service struct {
 	// slowProbes are the containers that the chart would leave unready long after they work, or kill in a slow start.
 	slowProbes []container
 	// rpcProbes are the containers whose startup probe asks them through the broker.
-	rpcProbes  []container
-	patches    []config.Patch
-	keySecrets []string
+	rpcProbes []container
+	patches   []config.Patch
 	// remains tells what down --delete-data leaves on the nodes.
 	remains string
 	// before and after are the steps on either side of the chart and its Ingresses.
@@ -57,7 +56,7 @@ func (s service) has(endpoint string) bool {
 // serviceStage is a service's broker, its own first steps, its chart, its Ingresses and its own last steps.
 func (c *catalogue) serviceStage(s service) spec.Stage {
 	stage := spec.Stage{Name: s.name, Summary: s.summary, Uses: s.uses, Estimate: s.estimate, Timeout: serviceTimeout}
-	stage.Remains = s.remains
+	stage.Remains, stage.KeySecrets = s.remains, KeySecretsOf(s.name)
 	for _, implied := range [][2]string{{"oslo_cache", "memcached"}, {"oslo_db", "percona"}, {"identity", "keystone"}} {
 		if s.has(implied[0]) && s.name != implied[1] {
 			stage.Uses = append(stage.Uses, implied[1])
@@ -65,9 +64,6 @@ func (c *catalogue) serviceStage(s service) spec.Stage {
 	}
 	if s.trusts {
 		stage.Uses = append(stage.Uses, c.ifEnabled("cluster-issuer")...)
-	}
-	for _, name := range s.keySecrets {
-		stage.KeySecrets = append(stage.KeySecrets, spec.SecretRef{Namespace: openStackNamespace, Name: name})
 	}
 	if s.has("oslo_messaging") && c.cfg.RabbitMQ.Existing == nil {
 		stage.Uses = append(stage.Uses, "csi")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,7 +62,7 @@ func publishStep(stage, what string, read func(context.Context, *spec.Env) (map[
 			if err != nil && !apierrors.IsNotFound(err) {
 				return nil, err
 			}
-			stale := func(key string) bool { return env.Output(stage, key) != outputs[key] }
+			stale := func(key string) bool { return env.Output(stage, key) != spec.Output{Text: outputs[key], Known: true} }
 			if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(outputs)), stale) {
 				return []string{"record " + what}, nil
 			}
@@ -78,9 +77,6 @@ func publishStep(stage, what string, read func(context.Context, *spec.Env) (map[
 		},
 	}}
 }
-
-// awaited says that an output is only the placeholder for one that is not yet published.
-func awaited(output string) bool { return strings.HasPrefix(output, "(known after ") }
 
 // secretValue reads one key of a Secret that a controller made.
 func secretValue(ctx context.Context, env *spec.Env, namespace, name, key string) (string, error) {

@@ -31,7 +31,7 @@ func (c *catalogue) valkeyStage() spec.Stage {
 	return spec.Stage{
 		Name: "valkey", Summary: "Valkey with Sentinel, Octavia's job board",
 		Needs: []string{"cluster-issuer", "csi"}, Estimate: 60 * time.Second,
-		KeySecrets: []spec.SecretRef{{Namespace: openStackNamespace, Name: "valkey-ca"}},
+		KeySecrets: KeySecretsOf("valkey"),
 		Steps:      []spec.Step{certificates, chart},
 	}
 }

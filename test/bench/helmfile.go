@@ -19,14 +19,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/sandbox"
-	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/stages/atmosphere"
+	"github.com/stackctl/stackctl/test/harness"
 )
 
 type helmfileRelease struct {
@@ -42,16 +42,20 @@ type helmfileRelease struct {
 // outsideHelm holds, step by step, the objects that the releases need and that helmfile is not asked to apply.
 type outsideHelm [][]manifests.Object
 
-func (b *bench) engineOn(ctx context.Context, r *rig) (*deploy.Engine, error) {
+func (b *bench) engineOn(ctx context.Context, r *rig) (*stack.Session, error) {
 	cfg, err := config.Load([]string{b.config}, atmosphere.Names())
 	if err != nil {
 		return nil, err
 	}
-	all, stagesErr := atmosphere.Stages(cfg)
-	dir, dirErr := source.DefaultDir()
-	engine := deploy.Offline(cfg, &source.Cache{Dir: dir})
-	_, connectErr := engine.Connect(ctx, r.client)
-	return engine, errors.Join(stagesErr, dirErr, connectErr, engine.SetStages(all), engine.Load(ctx))
+	loaded, err := stack.Load(cfg, stack.Options{})
+	if err != nil {
+		return nil, err
+	}
+	target, err := loaded.Connect(ctx, r.client)
+	if err != nil {
+		return nil, err
+	}
+	return target.Read(ctx)
 }
 
 // describeForHelmfile writes a helmfile with the installed cloud's charts, values and edges.
@@ -76,7 +80,7 @@ func (b *bench) describeForHelmfile(ctx context.Context, r *rig) error {
 		if slices.Contains([]string{"orc", "cluster-api", "openstack-exporter", "ipmi-exporter", "keepalived"}, name) {
 			continue
 		}
-		rendered, err := deploy.Render(ctx, engine, engine.Stage(name))
+		rendered, err := engine.Render(ctx, engine.Stage(name))
 		if err != nil {
 			return err
 		}
@@ -104,14 +108,14 @@ func (b *bench) describeForHelmfile(ctx context.Context, r *rig) error {
 	return errors.Join(err, b.write("helmfile.yaml", string(text)), b.write("setting-values.yaml", oneSetting))
 }
 
-func (b *bench) writeRelease(ctx context.Context, engine *deploy.Engine, step deploy.Rendered) (helmfileRelease, error) {
+func (b *bench) writeRelease(ctx context.Context, engine *stack.Session, step stack.Rendered) (helmfileRelease, error) {
 	chart := step.Step.Chart
 	release := helmfileRelease{
 		Name: chart.Release, Namespace: chart.Namespace, Chart: "./charts/" + chart.Release, Values: []string{"values/" + chart.Release + ".yaml"}, NoOpenAPI: true,
 		// A later release holds Ingresses, which this one's webhook must answer.
 		Wait: chart.Release == "ingress-nginx",
 	}
-	files, err := engine.Sources.FS(ctx, chart.Source)
+	files, err := engine.Cache().FS(ctx, chart.Source)
 	if err == nil {
 		files, err = fs.Sub(files, chart.Dir)
 	}
@@ -129,12 +133,7 @@ func (b *bench) theirs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		locked, unlock, err := engine.Lock(ctx, "bench")
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		if err := engine.Up(locked, []string{spec.LabelStage}); err != nil {
+		if err := harness.Up(ctx, engine.Stack, r.client, spec.LabelStage); err != nil {
 			return err
 		}
 		group, groupCtx := errgroup.WithContext(ctx)

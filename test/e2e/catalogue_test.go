@@ -283,7 +283,8 @@ func TestOnACrampedNodeAChartWaitsForWhatItUses(t *testing.T) {
 		site.Check(json.Unmarshal([]byte(line), &event))
 		order = append(order, event.Stage+" "+string(event.Type))
 	}
-	equal(site, "whether Keystone waited for the database", slices.Index(order, "percona ready") < slices.Index(order, "keystone applying"), true)
+	ready, applying := slices.Index(order, "percona ready"), slices.Index(order, "keystone applying")
+	equal(site, "whether Keystone waited for the database", 0 <= ready && ready < applying, true)
 }
 
 func TestStandInsAreOnlyForASandbox(t *testing.T) {

@@ -179,13 +179,13 @@ func cloudRemoval() []step {
 				site.Says(harness.Result{Stdout: result.Text()}, "Secret "+name+"\n")
 			}
 		}
-		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[openstack/theirs]")
-		site.Says(result, "so they stay:\n  Secret openstack/theirs\n", "Nova's guests", "/var/lib/nova")
+		equal(site, "the Secrets that are left", fmt.Sprint(secretsIn(site, "")), "[openstack/theirs orc-system/clouds]")
+		site.Says(result, "someone else's:\n  Namespace orc-system\n", "  Secret openstack/theirs\n", "Nova's guests", "/var/lib/nova")
 
 		deletion := func(name string) int {
 			return slices.IndexFunc(writes, func(r sandboxtest.Request) bool { return r.Verb == "delete" && r.Name == name })
 		}
-		equal(site, "whether Neutron outlasted ORC", deletion("stage.orc") < deletion("neutron-server"), true)
+		equal(site, "whether Neutron outlasted ORC", deletion("orc-controller-manager") < deletion("neutron-server"), true)
 	}}}
 }
 

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
 	"helm.sh/helm/v3/pkg/action"
 
+	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/test/harness"
 )
@@ -115,8 +116,10 @@ func TestManifestsAndOwnership(t *testing.T) {
 		kustomized(site, configMap("settings", "1")+configMap("old", "1")+
 			"---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}")
 		writes := site.Writes(func() { site.OK("up") })
-		order := fmt.Sprint(writes)
-		equal(site, "whether the inventory came first", strings.Index(order, "secrets") < strings.Index(order, "configmaps"), true)
+		first := func(name string) int {
+			return slices.IndexFunc(writes, func(r sandboxtest.Request) bool { return r.Name == name })
+		}
+		equal(site, "whether the inventory came first", 0 <= first("stage.site") && first("stage.site") < first(settings.Name), true)
 		equal(site, "the patched key", site.Field(settings, "data", "patched"), "yes")
 		kustomized(site, configMap("settings", "2"))
 		site.Says(site.OK("up"), "site-data holds data")

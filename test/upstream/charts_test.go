@@ -35,7 +35,7 @@ func eachService(t *testing.T, test func(t *testing.T, s stack, stage spec.Stage
 				continue
 			}
 			t.Run(name+"/"+stage.Name, func(t *testing.T) {
-				files, err := s.Sources.FS(t.Context(), chart.Source)
+				files, err := s.Cache().FS(t.Context(), chart.Source)
 				check(t, err)
 				text, err := fs.ReadFile(files, chart.Dir+"/values.yaml")
 				check(t, err)
@@ -130,7 +130,7 @@ func TestNoDefaultSecretAndNoMissingValueIsRendered(t *testing.T) {
 // chartOnDisk copies one of Atmosphere's charts to where the helm program can read it.
 func (s stack) chartOnDisk(t *testing.T, path string) string {
 	t.Helper()
-	files, err := s.Sources.FS(t.Context(), source.Atmosphere)
+	files, err := s.Cache().FS(t.Context(), source.Atmosphere)
 	check(t, err)
 	chart, err := fs.Sub(files, path)
 	check(t, err)

@@ -13,9 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/assemble"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/source"
+	engine "github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages/atmosphere"
 )
@@ -33,7 +32,7 @@ const referenceStack = "ha-ovs-existing"
 type stack struct {
 	name, file string
 	stages     []spec.Stage
-	*deploy.Engine
+	*engine.Session
 }
 
 func eachStack(t *testing.T, test func(t *testing.T, s stack)) {
@@ -65,18 +64,17 @@ func loadStack(t *testing.T, name string, more ...string) stack {
 	}
 	cfg, err := config.Load(files, atmosphere.Names())
 	check(t, err)
-	builtIn, err := atmosphere.Stages(cfg)
+	s.stages, err = engine.Declare(cfg)
 	check(t, err)
-	s.stages, err = assemble.Stages(cfg, builtIn)
+	loaded, err := engine.New(cfg, s.stages, engine.Options{})
 	check(t, err)
-	s.Engine = deploy.Offline(cfg, cache)
-	check(t, s.SetStages(s.stages))
+	s.Session = loaded.Offline()
 	return s
 }
 
-func (s stack) render(t *testing.T, stage spec.Stage) []deploy.Rendered {
+func (s stack) render(t *testing.T, stage spec.Stage) []engine.Rendered {
 	t.Helper()
-	steps, err := deploy.Render(t.Context(), s.Engine, stage)
+	steps, err := s.Render(t.Context(), stage)
 	check(t, err)
 	return steps
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/stackctl/stackctl/internal/standins"
+	engine "github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 )
 
@@ -72,14 +73,16 @@ func TestTheStandInsMatchTheRealCharts(t *testing.T) {
 		"ha-ovn-rook":  "stages: {orc: {version: v2.6.0}}",
 	} {
 		s := loadStack(t, name, settings)
-		for i, replaced := range standins.Replace(s.stages) {
-			actual, standIn := s.outline(t, s.stages[i]), s.outline(t, replaced)
+		loaded, err := engine.New(s.Config, s.stages, engine.Options{Sources: standins.Sources()})
+		check(t, err)
+		for _, stage := range s.stages {
+			actual, standIn := s.outline(t, stage), stack{Session: loaded.Offline()}.outline(t, stage)
 			if diff := cmp.Diff(actual.exact, standIn.exact); diff != "" {
-				t.Errorf("%s (-real +stand-in):\n%s", replaced.Name, diff)
+				t.Errorf("%s (-real +stand-in):\n%s", stage.Name, diff)
 			}
 			for entry := range standIn.some {
 				if !actual.some[entry] {
-					t.Errorf("%s: only the stand-in has %s", replaced.Name, entry)
+					t.Errorf("%s: only the stand-in has %s", stage.Name, entry)
 				}
 			}
 		}

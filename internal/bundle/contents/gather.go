@@ -8,15 +8,16 @@ import (
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/internal/bundle"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/node"
 	"github.com/stackctl/stackctl/internal/source"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // Options choose what a bundle holds.
 type Options struct {
-	Images bool
+	// Sources are the pinned ones, and Images the containers'.
+	Sources, Images bool
 	// Arch is the nodes' architecture, such as amd64.
 	Arch string
 }
@@ -27,32 +28,30 @@ type gathering struct {
 	progress func(string)
 }
 
-// Gather brings everything but container images into the engine's cache, and lists it.
-func Gather(ctx context.Context, engine *deploy.Engine, options Options, progress func(string)) (contents bundle.Contents, err error) {
-	g := &gathering{engine.Cache, map[string]string{}, progress}
-	contents = bundle.Contents{Files: g.files, Prefix: engine.Config.Images.Prefix, Arch: options.Arch}
-	env := engine.Env()
+// Gather brings everything but container images into the stack's cache, and lists it.
+func Gather(ctx context.Context, s *stack.Stack, options Options, progress func(string)) (contents bundle.Contents, err error) {
+	g := &gathering{s.Cache(), map[string]string{}, progress}
+	contents = bundle.Contents{Files: g.files, Prefix: s.Config.Images.Prefix, Arch: options.Arch}
+	env := s.Offline().Env()
 	env.Outside.Download = g.download
 
-	// Stand-ins are sources of another type, and need no download.
-	_, pinned := engine.Sources.(*source.Cache)
-	if pinned && slices.ContainsFunc(engine.Names(), func(name string) bool { return !engine.Stage(name).Own }) {
-		if err := g.sources(ctx, source.Needed(len(engine.Config.Nodes) > 0)); err != nil {
+	if options.Sources && slices.ContainsFunc(s.Names(), func(name string) bool { return !s.Stage(name).Own }) {
+		if err := g.sources(ctx, source.Needed(len(s.Config.Nodes) > 0)); err != nil {
 			return contents, err
 		}
 	}
 	if err := g.programs(ctx, env, options.Arch); err != nil {
 		return contents, err
 	}
-	for _, name := range engine.Names() {
-		for _, step := range engine.Stage(name).Steps {
+	for _, name := range s.Names() {
+		for _, step := range s.Stage(name).Steps {
 			if err := g.step(ctx, env, name, step); err != nil {
 				return contents, err
 			}
 		}
 	}
 	if options.Images {
-		contents.Images, err = Images(ctx, engine, engine.Names())
+		contents.Images, err = Images(ctx, s, s.Names())
 	}
 	return contents, err
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/deploy"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/wait"
 )
@@ -80,7 +80,7 @@ func TestUpstreamsOrderTakesTheLoggedTime(t *testing.T) {
 }
 
 // serialise makes each stage need what upstream has waited for by then.
-func serialise(t *testing.T, engine *deploy.Engine, all []spec.Stage, roles []role) (serial []spec.Stage) {
+func serialise(t *testing.T, engine *stack.Session, all []spec.Stage, roles []role) (serial []spec.Stage) {
 	var passed []string
 	for _, r := range roles {
 		stage := asUpstream(all[slices.IndexFunc(all, func(s spec.Stage) bool { return s.Name == r.stage })])
@@ -113,8 +113,8 @@ func asUpstream(stage spec.Stage) spec.Stage {
 	return stage
 }
 
-func hookJobs(t *testing.T, engine *deploy.Engine, stage spec.Stage) (targets []wait.Target) {
-	rendered, err := deploy.Render(t.Context(), engine, stage)
+func hookJobs(t *testing.T, engine *stack.Session, stage spec.Stage) (targets []wait.Target) {
+	rendered, err := engine.Render(t.Context(), stage)
 	check(t, err)
 	for _, step := range rendered {
 		for _, object := range step.Objects {

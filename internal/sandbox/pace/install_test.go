@@ -8,16 +8,15 @@ import (
 	"time"
 
 	"github.com/stackctl/stackctl/config"
-	"github.com/stackctl/stackctl/internal/assemble"
-	"github.com/stackctl/stackctl/internal/database"
-	"github.com/stackctl/stackctl/internal/deploy"
 	"github.com/stackctl/stackctl/internal/sandbox"
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/internal/source"
 	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/stack"
 	"github.com/stackctl/stackctl/stack/spec"
 	"github.com/stackctl/stackctl/stages"
 	"github.com/stackctl/stackctl/stages/atmosphere"
+	"github.com/stackctl/stackctl/test/harness"
 )
 
 var factor = flag.Float64("pace", 0.25, "the sandbox's pace: a lower one is quicker, and magnifies this machine's CPU time more")
@@ -30,7 +29,7 @@ func check(t *testing.T, err error) {
 }
 
 // allInOne returns the whole catalogue for one node with the given storage.
-func allInOne(t *testing.T, storage string) (*deploy.Engine, []spec.Stage) {
+func allInOne(t *testing.T, storage string) (*stack.Session, []spec.Stage) {
 	dir, err := source.DefaultDir()
 	check(t, err)
 	cache := &source.Cache{Dir: dir}
@@ -42,11 +41,11 @@ func allInOne(t *testing.T, storage string) (*deploy.Engine, []spec.Stage) {
 	text := "apiVersion: stackctl/v1\nkind: Stack\nprofile: aio\ndomain: cloud.example.test\nstorage: " + storage
 	cfg, err := config.Parse("stackctl.yaml", []byte(text), atmosphere.Names())
 	check(t, err)
-	builtIn, err := atmosphere.Stages(cfg)
+	all, err := stack.Declare(cfg)
 	check(t, err)
-	all, err := assemble.Stages(cfg, builtIn)
+	loaded, err := stack.New(cfg, all, stack.Options{})
 	check(t, err)
-	return deploy.Offline(cfg, cache), all
+	return loaded.Offline(), all
 }
 
 // timeline holds when each stage first wrote and when it was ready, in modelled time since the run began.
@@ -56,18 +55,17 @@ type timeline struct {
 }
 
 // install runs the stages on a paced sandbox.
-func install(t *testing.T, engine *deploy.Engine, all []spec.Stage) timeline {
+func install(t *testing.T, engine *stack.Session, all []spec.Stage) timeline {
 	client, err := kube.New(sandboxtest.Start(t, sandbox.Options{Pace: *factor}).Config)
 	check(t, err)
 	defer client.Close()
-	engine.Timeout = time.Hour
-	engine.Outside = sandbox.Outside(spec.Outside{Database: database.Connector(client)}, t.TempDir())
-	check(t, engine.SetStages(all))
+	options, scratch := stack.Options{Timeout: time.Hour}, t.TempDir()
+	options.Outside = func(outside spec.Outside) spec.Outside { return sandbox.Outside(outside, scratch) }
 
 	start := time.Now()
 	modelled := func() time.Duration { return time.Duration(float64(time.Since(start)) / *factor).Round(time.Second) }
 	times := timeline{began: map[string]time.Duration{}, ready: map[string]time.Duration{}}
-	engine.Events = func(event stages.Event) {
+	options.Events = func(event stages.Event) {
 		if _, began := times.began[event.Stage]; !began && event.Type == stages.Applying {
 			times.began[event.Stage] = modelled()
 		}
@@ -76,13 +74,9 @@ func install(t *testing.T, engine *deploy.Engine, all []spec.Stage) timeline {
 			t.Logf("%7v %s %s", modelled(), event.Stage, event.Type)
 		}
 	}
-	_, err = engine.Connect(t.Context(), client)
+	loaded, err := stack.New(engine.Config, all, options)
 	check(t, err)
-	ctx, unlock, err := engine.Lock(t.Context(), t.Name())
-	check(t, err)
-	defer unlock()
-	check(t, engine.Load(ctx))
-	check(t, engine.Up(ctx, engine.Names()))
+	check(t, harness.Up(t.Context(), loaded, client, loaded.Names()...))
 	times.total = modelled()
 	return times
 }

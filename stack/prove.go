@@ -1,0 +1,142 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/go-multierror"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/kube"
+	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
+	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/wait"
+)
+
+// origin is the step that something comes from.
+type origin struct {
+	stage string
+	step  int
+}
+
+// outline is as much of a rendered object as the proof reads.
+type outline struct {
+	origin
+	kube.Ref
+	digest   string
+	labels   map[string]string
+	defines  *wait.Definition
+	webhooks []wait.Webhook
+}
+
+// Prove checks the graph against the rendered objects: each custom kind's CRD, and each webhook
+// that an object passes through, comes from its own stage or one that it needs. It returns notes
+// on what it had to take on trust.
+func (s *Session) Prove(ctx context.Context, names []string) (notes []string, err error) {
+	byStage := make([][]outline, len(names))
+	err = s.RenderAll(ctx, names, func(position int, rendered []Rendered) (err error) {
+		byStage[position], err = s.outlines(s.stages[names[position]], rendered)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Concat(byStage...)
+	defined, providers, owners := manifests.Definitions{}, map[schema.GroupKind][]origin{}, map[kube.Key]outline{}
+	var guards []outline
+	for _, object := range all {
+		if object.defines != nil {
+			kind := schema.GroupKind{Group: object.defines.Group, Kind: object.defines.Kind}
+			defined[kind], providers[kind] = object.defines, append(providers[kind], object.origin)
+		}
+		if len(object.webhooks) > 0 {
+			guards = append(guards, object)
+		}
+	}
+	var problems *multierror.Error
+	said := map[string]bool{}
+	once := func(about ...string) bool {
+		key := fmt.Sprint(about)
+		defer func() { said[key] = true }()
+		return !said[key]
+	}
+	for _, object := range all {
+		if first, twice := owners[object.Key()]; twice && first.stage != object.stage && first.digest != object.digest {
+			problems = multierror.Append(problems, wantedDifferently(object.Ref, first.stage, object.stage))
+		}
+		owners[object.Key()] = object
+		from := providers[object.GVK().GroupKind()]
+		switch {
+		case !object.Custom():
+		case len(from) == 0 && once(object.stage, object.Kind):
+			notes = append(notes, fmt.Sprintf("%s: no stage installs the CRD of %s, so the cluster must have it already", object.stage, object.Ref))
+		case len(from) > 0 && !slices.ContainsFunc(from, func(provider origin) bool { return s.precedes(provider, object.origin, false) }) && once(object.stage, from[0].stage):
+			problems = multierror.Append(problems, missingEdge(object, from[0], "its CRD"))
+		}
+		for _, guard := range guards {
+			if object.passesThrough(guard, defined) && !s.precedes(guard.origin, object.origin, true) && !s.precedes(object.origin, guard.origin, false) && once(object.stage, guard.stage) {
+				problems = multierror.Append(problems, missingEdge(object, guard.origin, "its webhook, "+guard.Name+","))
+			}
+		}
+	}
+	return notes, problems.ErrorOrNil()
+}
+
+func missingEdge(object outline, from origin, what string) error {
+	if from.stage == object.stage {
+		return fmt.Errorf("stage %s applies %s before %s is ready", object.stage, object.Ref, what)
+	}
+	return fmt.Errorf("stage %s must need %s: it applies %s, and %s comes from there", object.stage, from.stage, object.Ref, what)
+}
+
+func (s *Stack) outlines(stage spec.Stage, rendered []Rendered) (outlines []outline, err error) {
+	var objects []manifests.Object
+	for _, step := range rendered {
+		from := origin{stage.Name, slices.IndexFunc(stage.Steps, func(other spec.Step) bool { return other.Name == step.Step.Name })}
+		objects = append(objects, step.Objects...)
+		for _, object := range step.Objects {
+			one := outline{origin: from, Ref: kube.RefOf(object), labels: object.GetLabels(), defines: wait.DefinitionOf(object)}
+			if !manifests.Communal(one.Ref) {
+				one.Namespace = cmp.Or(one.Namespace, step.Step.Namespace())
+			}
+			if one.digest, err = manifests.Digest(manifests.Essence(object)); err != nil {
+				return nil, err
+			}
+			if one.webhooks, err = wait.WebhooksOf(object); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", stage.Name, one.Ref, err)
+			}
+			outlines = append(outlines, one)
+		}
+	}
+	if at := slices.IndexFunc(s.Config.Stages[stage.Name].Patches, func(patch config.Patch) bool { return !manifests.Matches(patch, objects) }); at >= 0 {
+		return nil, fmt.Errorf("%s: patch %d matches none of the stage's objects", stage.Name, at+1)
+	}
+	return outlines, nil
+}
+
+func (object outline) passesThrough(guard outline, defined manifests.Definitions) bool {
+	return slices.ContainsFunc(guard.webhooks, func(hook wait.Webhook) bool {
+		return hook.Intercepts(defined.ResourceOf(object.GVK()), object.labels, map[string]string{corev1.LabelMetadataName: object.Namespace})
+	})
+}
+
+// precedes reports whether first is sure to be applied, or ready if that is asked, when second is applied.
+func (s *Stack) precedes(first, second origin, ready bool) bool {
+	stage := s.stages[second.stage]
+	if first.stage == second.stage {
+		if first.step >= second.step {
+			return first.step == second.step
+		}
+		return !ready || slices.ContainsFunc(stage.Steps[first.step+1:second.step+1], func(step spec.Step) bool { return step.AfterReady })
+	}
+	needs := slices.Clone(stage.Needs)
+	for _, step := range stage.Steps[:second.step+1] {
+		needs = append(needs, step.Needs...)
+	}
+	return s.graph.Reach(stages.Stage.AllNeeds, needs...)[first.stage]
+}

@@ -1,0 +1,64 @@
+package stack
+
+import (
+	"context"
+	"errors"
+
+	"github.com/stackctl/stackctl/charts"
+	"github.com/stackctl/stackctl/internal/state"
+	"github.com/stackctl/stackctl/manifests"
+)
+
+// rollbackTarget is the last state that was ready or, if the stage is in that, the one before.
+func rollbackTarget(record state.Stage, present state.Marks) state.Marks {
+	if present.Same(record.LastReady) {
+		return record.ReadyBefore
+	}
+	return record.LastReady
+}
+
+// recall builds the steps from their histories. The target becomes both of the record's states with the first write,
+// so that a rollback that is run again, finished or not, never goes anywhere else.
+func (r *stageRun) recall(ctx context.Context) error {
+	record := r.record()
+	present, stores := record.Targets(), map[string]charts.Store{}
+	for _, step := range r.Steps {
+		if _, applied := present[step.Name]; applied && step.Chart != nil {
+			store, err := charts.Open(ctx, r.run.client, step.Chart.Namespace, step.Chart.Release)
+			if err != nil {
+				return err
+			}
+			// The helm program may have had a turn since.
+			present[step.Name], stores[step.Name] = store.History.Latest().Mark(), store
+		}
+	}
+	target := rollbackTarget(record, present)
+	if len(target) == 0 || !record.Phase.Present() {
+		return errors.New("there is no earlier revision to roll back to")
+	}
+	for _, declared := range r.Steps {
+		if !declared.Applies() {
+			continue
+		}
+		step := &objectStep{Step: declared, session: r.run.Session, stage: r.Stage, goal: Rollback, outputs: &reading{}}
+		r.built[declared.Name] = step
+		mark, marked := target[declared.Name]
+		if marked && (mark.Digest != present[declared.Name].Digest || mark.Digest != step.recorded().Digest) {
+			if err := step.recall(ctx, stores[declared.Name], mark); err != nil {
+				return err
+			}
+		}
+	}
+	r.edit(func(record *state.Stage) { record.LastReady, record.ReadyBefore = target, target })
+	return nil
+}
+
+func (o *objectStep) recall(ctx context.Context, store charts.Store, mark manifests.Mark) (err error) {
+	if o.Chart != nil {
+		o.wanted, err = charts.Recall(ctx, store, mark, o.chartOptions())
+		return err
+	}
+	plain := o.plain()
+	o.wanted = plain
+	return plain.Recall(ctx, mark)
+}
