@@ -295,3 +295,12 @@ func TestABadGraphIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestChosenStagesKeepTheirOrderThroughThoseLeftOut(t *testing.T) {
+	graph := mustGraph(t, stages.Stage{Name: "operator"}, stages.Stage{Name: "database", Needs: []string{"operator"}},
+		stages.Stage{Name: "service", Uses: []string{"database"}})
+	edges := graph.Only(map[string]bool{"operator": true, "service": true}).Stage("service").Edges()
+	if !slices.Equal(edges, []string{"operator"}) {
+		t.Errorf("the service depends on %v", edges)
+	}
+}

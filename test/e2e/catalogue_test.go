@@ -15,6 +15,7 @@ import (
 	"github.com/stackctl/stackctl/internal/sandbox/sandboxtest"
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stages"
+	"github.com/stackctl/stackctl/stages/atmosphere"
 	"github.com/stackctl/stackctl/test/harness"
 )
 
@@ -160,8 +161,16 @@ func TestKeystoneOnDayTwo(t *testing.T) {
 		file, err := os.Stat(backup)
 		site.Check(err)
 		equal(site, "the backup's mode", file.Mode().Perm(), os.FileMode(0o600))
-		site.Delete(kube.Core("Secret", kube.Namespace, "secrets"))
 		site.Delete(kube.Core("Secret", "openstack", "keystone-credential-keys"))
+		store := kube.Core("Secret", kube.Namespace, "secrets")
+		site.WritesNothing(func() {
+			for _, command := range []string{"status", "up"} {
+				site.Says(site.Fails(command, "keystone"), "keystone-credential-keys is gone", "secrets import")
+			}
+			site.Edit(store, `{"data":{"`+atmosphere.AdminPasswordSecret+`":null}}`)
+			site.Says(site.Fails("up", "keystone"), "uses the secret "+atmosphere.AdminPasswordSecret, "a later backup")
+		})
+		site.Delete(store)
 		site.WritesNothing(func() { site.Says(site.Fails("up", "keystone"), "will not invent new passwords") })
 		site.Says(site.Fails("secrets", "import", backup, "--identity", "key.txt"), "read "+backup)
 		site.OK("secrets", "import", "keyed.age", "--identity", "key.txt")
