@@ -128,7 +128,7 @@ func (r *hookRun) check(ctx context.Context, client *kube.Client, basis manifest
 			continue
 		}
 		known, _ := basis.Known.Find(one.ref())
-		if !one.entry().Owns(live) && known.UID != live.GetUID() && !basis.Adopt {
+		if !one.entry().Owns(live) && known.UID != live.GetUID() && !basis.Adopt && !basis.Inherit {
 			return fmt.Errorf("hook %s: %w", one.ref(), manifests.NotOurs(live, ""))
 		}
 		if basis.Own && !one.mayReplace(live) {

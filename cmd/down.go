@@ -77,7 +77,7 @@ func (a *app) down(ctx context.Context, names []string, deleteData bool) error {
 func (a *app) confirmRemoval(ctx context.Context, removal *stack.Removal) error {
 	what := cmp.Or(strings.Join(removal.Stages, ", "), "the stored secrets")
 	question := fmt.Sprintf("Remove %s from cluster %s", what, a.target.name)
-	if len(removal.Lost) > 0 {
+	if len(removal.Lost) > 0 || removal.Secrets {
 		a.say("This data will be lost:")
 		question += ", and delete this data"
 	}
@@ -89,6 +89,9 @@ func (a *app) confirmRemoval(ctx context.Context, removal *stack.Removal) error 
 				a.say("  %s: %s", stage, ref)
 			}
 		}
+	}
+	if removal.Secrets {
+		a.say("  all stored passwords and keys, as no stage is left")
 	}
 	return a.confirm(ctx, question+"?")
 }

@@ -128,7 +128,7 @@ func (c *Change) readAndDecide(ctx context.Context, client *kube.Client) error {
 	standing, rival := c.standingOf(live)
 	facts := Facts{
 		Ref: c.Ref, Standing: standing, Ending: live.GetDeletionTimestamp() != nil, Spent: c.spent,
-		Data: IsData(c.Ref, live), Adopt: c.set.Adopt, Renew: c.set.Renew,
+		Data: IsData(c.Ref, live), Adopt: c.set.Adopt || c.set.Inherit && standing == Foreign, Renew: c.set.Renew,
 	}
 	c.saw(live)
 	if c.known.UID == c.UID {

@@ -25,29 +25,41 @@ func installs(manager string) bool {
 // dropFormerFields removes from object what an installer wrote to live and wanted lacks, and reports whether there
 // was any. Server-side apply leaves such a field if it came by another kind of write, or has a second manager.
 func dropFormerFields(object, live, wanted Object) (dropped bool) {
+	installed, all := fieldSet{}, fieldSet{}
 	for _, entry := range live.GetManagedFields() {
 		var written fieldSet
-		if !installs(entry.Manager) || entry.Subresource != "" || entry.FieldsV1 == nil {
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &written) != nil {
 			continue
 		}
-		if json.Unmarshal(entry.FieldsV1.GetRawBytes(), &written) == nil {
-			dropped = written.dropFromMap(object.Object, wanted.Object) || dropped
+		all.add(written)
+		if installs(entry.Manager) && entry.Subresource == "" {
+			installed.add(written)
 		}
 	}
-	return dropped
+	return installed.dropFromMap(object.Object, wanted.Object, all)
 }
 
-func (s fieldSet) dropFromMap(fields, wanted map[string]any) (dropped bool) {
+func (s fieldSet) add(other fieldSet) {
+	for key, inner := range other {
+		if s[key] == nil {
+			s[key] = fieldSet{}
+		}
+		s[key].add(inner)
+	}
+}
+
+// dropFromMap goes by all, the fields of every manager, to tell what is written only as a whole.
+func (s fieldSet) dropFromMap(fields, wanted map[string]any, all fieldSet) (dropped bool) {
 	for name, value := range fields {
 		inner, written := s["f:"+name]
 		if !written {
 			continue
 		}
-		isWanted, isWhole := wanted[name] != nil, len(inner) == 0
+		isWanted, isWhole := wanted[name] != nil, len(all["f:"+name]) == 0
 		switch value := value.(type) {
 		case map[string]any:
 			wantedFields, _ := wanted[name].(map[string]any)
-			dropped = inner.dropFromMap(value, wantedFields) || dropped
+			dropped = inner.dropFromMap(value, wantedFields, all["f:"+name]) || dropped
 			if isWhole && len(wantedFields) > 0 {
 				// A map that is written as a whole, such as a node selector, is not merged.
 				fields[name] = map[string]any{}
@@ -55,7 +67,7 @@ func (s fieldSet) dropFromMap(fields, wanted map[string]any) (dropped bool) {
 			isWhole = isWhole || len(value) == 0
 		case []any:
 			wantedItems, _ := wanted[name].([]any)
-			left, lostAny := inner.dropFromList(value, wantedItems)
+			left, lostAny := inner.dropFromList(value, wantedItems, all["f:"+name])
 			fields[name], dropped, isWhole = left, dropped || lostAny, isWhole || len(left) == 0
 		}
 		if isWhole && !isWanted {
@@ -66,7 +78,7 @@ func (s fieldSet) dropFromMap(fields, wanted map[string]any) (dropped bool) {
 	return dropped
 }
 
-func (s fieldSet) dropFromList(items, wanted []any) (left []any, dropped bool) {
+func (s fieldSet) dropFromList(items, wanted []any, all fieldSet) (left []any, dropped bool) {
 	left = items
 	for selector, inner := range s {
 		at, wantedAt := indexOf(left, selector), indexOf(wanted, selector)
@@ -77,7 +89,7 @@ func (s fieldSet) dropFromList(items, wanted []any) (left []any, dropped bool) {
 		default:
 			fields, _ := left[at].(map[string]any)
 			wantedFields, _ := wanted[wantedAt].(map[string]any)
-			dropped = inner.dropFromMap(fields, wantedFields) || dropped
+			dropped = inner.dropFromMap(fields, wantedFields, all[selector]) || dropped
 		}
 	}
 	return left, dropped

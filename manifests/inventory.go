@@ -24,8 +24,10 @@ type Entry struct {
 	Hook bool `json:"hook,omitempty"`
 	// Required marks a hook that pods look for, which must therefore exist.
 	Required bool `json:"required,omitempty"`
-	// Release is the Helm release, as namespace/name, whose marks the object has.
-	Release string `json:"release,omitempty"`
+	// Release is the Helm release, as namespace/name, whose marks the object has,
+	// and NextRelease the one whose marks an unfinished run was about to give it.
+	Release     string `json:"release,omitempty"`
+	NextRelease string `json:"nextRelease,omitempty"`
 }
 
 // Named returns an entry that knows only an object's name.

@@ -53,7 +53,7 @@ func (e Entry) Owns(live metav1.Object) bool {
 	// An entry of format v1 may not say which release it saw.
 	knowsRelease := e.Release != "" || e.UID == "" || kube.WrittenBy(live, kube.HelmManager)
 	switch {
-	case release != "" && release != e.Release && knowsRelease:
+	case release != "" && release != e.Release && release != e.NextRelease && knowsRelease:
 		return false
 	case e.UID == live.GetUID(), kube.WrittenBy(live, kube.FieldManager):
 		return true
@@ -76,7 +76,7 @@ func (e Entry) WasMadeFrom(object Object) bool {
 // generatedName ends in the hash that kustomize appends.
 var generatedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[24-9bcdfghkmt]{10}$`) })
 
-// IsData reports whether deleting an object would destroy what cannot be rendered again. It alone decides that.
+// IsData reports whether deleting an object would destroy what cannot be rendered again.
 // A Secret that is named after its content is no data: each edit makes another.
 func IsData(ref kube.Ref, object metav1.Object) bool {
 	switch {

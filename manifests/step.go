@@ -59,8 +59,8 @@ type Basis struct {
 	Holders func(wanted Entry) []Holder
 	// Returnable are the states that must stay in the step's history.
 	Returnable []Mark
-	// Adopt takes over what is someone else's.
-	Adopt bool
+	// Adopt takes over what is someone else's, and Inherit what of that is no other stage's.
+	Adopt, Inherit bool
 	// Renew recreates every workload, and any object without data that cannot be changed in place.
 	Renew bool
 	// Own says that the user wrote the objects, and should hear of their flaws.

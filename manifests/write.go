@@ -19,7 +19,7 @@ const sideBySide = 8
 // Writer makes changes.
 type Writer struct {
 	Cluster *kube.Client
-	// Await blocks until gates have passed. It is called from one goroutine at a time.
+	// Await blocks until gates have passed.
 	Await func(context.Context, []wait.Gate) error
 	// Wrote is told of each write.
 	Wrote func(Verb, kube.Ref)

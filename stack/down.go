@@ -99,7 +99,7 @@ func inTurn(steps []manifests.Finish) manifests.Finish {
 
 // wipes reports whether the removal takes all of a stage's data: not if its rows stay in the shared database.
 func (r *Removal) wipes(record state.Stage) bool {
-	return r.remover.Reach == removal.AllData || r.remover.Reach == removal.OwnData && len(record.Keys) == 0
+	return r.remover.Reach == removal.AllData || r.remover.Reach == removal.StageData && len(record.Keys) == 0
 }
 
 // deleteHooks are run only where all that they might wipe may go: Keystone's takes the stored credentials.

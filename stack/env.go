@@ -32,7 +32,7 @@ func (s *Session) env(stage string, report reporter) (*spec.Env, *reading) {
 	outputs := &reading{}
 	return &spec.Env{
 		Config: s.Config, Sources: s.options.Sources, Facts: s.facts, Outside: s.outside(), Cluster: s.client,
-		Secrets: s.secrets.Noting(func(name string) { s.secretsUsed.Set(stage, name, "") }),
+		Secrets: s.secrets.Noting(func(name string) { s.secretsUsed.note(stage, name) }),
 		Output: func(from, key string) spec.Output {
 			if value, known := s.outputs.Get(from, key); known {
 				return outputs.note(from, spec.Output{Text: value, Known: true})
@@ -63,10 +63,20 @@ func (s *Session) outside() spec.Outside {
 	return s.options.Outside(outside)
 }
 
-func (s *Session) secretNamesOf(stage string) (names []string) {
-	for name := range s.secretsUsed.Of(stage) {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
+// secretUses notes the stored secrets that each stage has asked for.
+type secretUses struct {
+	mu      sync.Mutex
+	byStage map[string][]string
+}
+
+func (u *secretUses) note(stage, name string) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.byStage[stage] = state.Union(u.byStage[stage], []string{name})
+}
+
+func (u *secretUses) of(stage string) []string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return slices.Sorted(slices.Values(u.byStage[stage]))
 }

@@ -3,6 +3,7 @@ package stack
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/internal/state"
@@ -14,9 +15,13 @@ import (
 
 // inferData gives such a record what the catalogue says of its stage's data.
 func (s *Session) inferData(record *state.Stage) {
-	declared := s.stages[record.Name]
-	record.Keys = atmosphere.KeySecretsOf(record.Name)
-	record.Made = state.Union(record.Made, atmosphere.MadeBy(record.Name))
+	declared, configured := s.stages[record.Name]
+	record.Keys = declared.KeySecrets
+	if !configured {
+		// These are exported and spared, but not taken for its own.
+		record.Keys = atmosphere.KeySecretsOf(record.Name)
+	}
+	record.Made = state.Union(record.Made, slices.Concat(atmosphere.MadeBy(record.Name), declared.KeySecrets))
 	record.Manages, record.Remains = declared.Manages, declared.Remains
 	if record.Phase.Installed() {
 		record.FilledKeys = declared.KeySecrets

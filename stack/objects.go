@@ -32,11 +32,11 @@ func (p *objectPlan) intend(record *state.Stage) {
 			entry = change.Entry
 		}
 		if change.Verb != manifests.Keep {
-			entry.Hash, entry.Next = known[change.Key()].Hash, change.Hash
+			entry.Hash, entry.Next, entry.NextRelease = known[change.Key()].Hash, change.Hash, change.Release
 		}
 		intended = append(intended, entry)
 	}
-	record.Own(name, intended.With(difference.Hooks))
+	record.Assign(name, intended.With(difference.Hooks))
 	// A custom resource of someone else's revision may hold data, and another step may be about to take it over.
 	former := difference.Former.Where(func(entry manifests.Entry) bool { return !entry.Custom() })
 	record.Dropped = record.Dropped.With(former.Without(record.Listed()))
@@ -145,7 +145,7 @@ func (p *objectPlan) conclude(ctx context.Context, run *stepRun) error {
 	difference, name := p.Difference(), p.step.Name
 	note := func(version string) {
 		run.stage.edit(func(record *state.Stage) {
-			record.Own(name, difference.Inventory())
+			record.Assign(name, difference.Inventory())
 			record.EditStep(name, func(step *state.Step) {
 				step.Digest, step.Inputs, step.Target, step.Version = difference.To.Digest, p.step.inputs, difference.To, version
 			})

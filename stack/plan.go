@@ -75,8 +75,8 @@ func (o *objectStep) basis(survey *survey) manifests.Basis {
 		Before: before, Known: before.With(record.Listed()),
 		Holders:    func(wanted manifests.Entry) []manifests.Holder { return survey.holders(o.stage.Name, wanted) },
 		Returnable: []manifests.Mark{record.LastReady[o.Name], record.ReadyBefore[o.Name]},
-		Adopt:      session.options.Adopt || session.cloud.Imported && !o.stage.Own,
-		Renew:      o.goal == Reinstall, Own: o.stage.Own,
+		Adopt:      session.options.Adopt, Inherit: session.cloud.Imported && !o.stage.Own,
+		Renew: o.goal == Reinstall, Own: o.stage.Own,
 	}
 }
 

@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/stackctl/stackctl/internal/state"
@@ -33,7 +34,8 @@ func (r *stageRun) declare() {
 	r.edit(func(record *state.Stage) {
 		record.Described, record.Remains = true, r.Remains
 		record.Needs, record.Uses, record.Manages = vertex.AllNeeds(), vertex.Uses, r.Manages
-		record.Made, record.Keys = state.Union(record.Made, r.Makes), state.Union(record.Keys, r.KeySecrets)
+		record.Made = state.Union(record.Made, slices.Concat(r.Makes, r.KeySecrets))
+		record.Keys = state.Union(record.Keys, r.KeySecrets)
 		if r.run.goal != Rollback {
 			record.RestsOn = r.RestsOn
 			dropUndeclared(r.Stage, record)
@@ -50,7 +52,7 @@ func (r *stageRun) noteChanging(what string) {
 
 // save stores the secrets that the stage has asked for, and then its record.
 func (r *stageRun) save(ctx context.Context, edit func(*state.Stage)) error {
-	names, outputs := r.run.secretNamesOf(r.Name), r.run.outputs.Of(r.Name)
+	names, outputs := r.run.secretsUsed.of(r.Name), r.run.outputs.Of(r.Name)
 	if err := r.run.secrets.Save(ctx); err != nil {
 		return err
 	}

@@ -46,45 +46,83 @@ func (s *Session) Prove(ctx context.Context, names []string) (notes []string, er
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(byStage...)
-	defined, providers, owners := manifests.Definitions{}, map[schema.GroupKind][]origin{}, map[kube.Key]outline{}
-	var guards []outline
-	for _, object := range all {
+	p := newProof(s.Stack, slices.Concat(byStage...))
+	for _, object := range p.objects {
+		p.checkOwner(object)
+		p.checkDefinition(object)
+		p.checkWebhooks(object)
+	}
+	return p.notes, p.problems.ErrorOrNil()
+}
+
+type proof struct {
+	*Stack
+	objects, guards []outline
+	defined         manifests.Definitions
+	providers       map[schema.GroupKind][]origin
+	owners          map[kube.Key]outline
+
+	said     map[[2]string]bool
+	notes    []string
+	problems *multierror.Error
+}
+
+func newProof(s *Stack, objects []outline) *proof {
+	p := &proof{
+		Stack: s, objects: objects, defined: manifests.Definitions{}, providers: map[schema.GroupKind][]origin{},
+		owners: map[kube.Key]outline{}, said: map[[2]string]bool{},
+	}
+	for _, object := range objects {
 		if object.defines != nil {
 			kind := schema.GroupKind{Group: object.defines.Group, Kind: object.defines.Kind}
-			defined[kind], providers[kind] = object.defines, append(providers[kind], object.origin)
+			p.defined[kind], p.providers[kind] = object.defines, append(p.providers[kind], object.origin)
 		}
 		if len(object.webhooks) > 0 {
-			guards = append(guards, object)
+			p.guards = append(p.guards, object)
 		}
 	}
-	var problems *multierror.Error
-	said := map[string]bool{}
-	once := func(about ...string) bool {
-		key := fmt.Sprint(about)
-		defer func() { said[key] = true }()
-		return !said[key]
+	return p
+}
+
+// first reports whether nothing has been said yet about a stage and a subject.
+func (p *proof) first(stage, subject string) bool {
+	said := p.said[[2]string{stage, subject}]
+	p.said[[2]string{stage, subject}] = true
+	return !said
+}
+
+func (p *proof) checkOwner(object outline) {
+	other, twice := p.owners[object.Key()]
+	if twice && other.stage != object.stage && other.digest != object.digest {
+		p.problems = multierror.Append(p.problems, wantedDifferently(object.Ref, other.stage, object.stage))
 	}
-	for _, object := range all {
-		if first, twice := owners[object.Key()]; twice && first.stage != object.stage && first.digest != object.digest {
-			problems = multierror.Append(problems, wantedDifferently(object.Ref, first.stage, object.stage))
+	p.owners[object.Key()] = object
+}
+
+func (p *proof) checkDefinition(object outline) {
+	providers := p.providers[object.GVK().GroupKind()]
+	inTime := func(provider origin) bool { return p.precedes(provider, object.origin, false) }
+	switch {
+	case !object.Custom() || slices.ContainsFunc(providers, inTime):
+	case len(providers) == 0 && p.first(object.stage, object.Kind):
+		p.notes = append(p.notes, fmt.Sprintf("%s: no stage installs the CRD of %s, so the cluster must have it already",
+			object.stage, object.Ref))
+	case len(providers) > 0 && p.first(object.stage, providers[0].stage):
+		p.problems = multierror.Append(p.problems, missingEdge(object, providers[0], "its CRD"))
+	}
+}
+
+// checkWebhooks passes an object that comes after a webhook is ready, or before it exists.
+func (p *proof) checkWebhooks(object outline) {
+	for _, guard := range p.guards {
+		if !object.passesThrough(guard, p.defined) {
+			continue
 		}
-		owners[object.Key()] = object
-		from := providers[object.GVK().GroupKind()]
-		switch {
-		case !object.Custom():
-		case len(from) == 0 && once(object.stage, object.Kind):
-			notes = append(notes, fmt.Sprintf("%s: no stage installs the CRD of %s, so the cluster must have it already", object.stage, object.Ref))
-		case len(from) > 0 && !slices.ContainsFunc(from, func(provider origin) bool { return s.precedes(provider, object.origin, false) }) && once(object.stage, from[0].stage):
-			problems = multierror.Append(problems, missingEdge(object, from[0], "its CRD"))
-		}
-		for _, guard := range guards {
-			if object.passesThrough(guard, defined) && !s.precedes(guard.origin, object.origin, true) && !s.precedes(object.origin, guard.origin, false) && once(object.stage, guard.stage) {
-				problems = multierror.Append(problems, missingEdge(object, guard.origin, "its webhook, "+guard.Name+","))
-			}
+		ordered := p.precedes(guard.origin, object.origin, true) || p.precedes(object.origin, guard.origin, false)
+		if !ordered && p.first(object.stage, guard.stage) {
+			p.problems = multierror.Append(p.problems, missingEdge(object, guard.origin, "its webhook, "+guard.Name+","))
 		}
 	}
-	return notes, problems.ErrorOrNil()
 }
 
 func missingEdge(object outline, from origin, what string) error {

@@ -56,37 +56,49 @@ func (w Writer) PrepareRemoval(ctx context.Context, names []string, deleteData b
 		r.Stages = append(r.Stages, stage.Name)
 	}
 	staying, err := w.staying(ctx, going)
+	if err != nil {
+		return nil, err
+	}
 	for _, record := range staying {
 		if len(names) == 0 && (record.Phase.Present() || deleteData) {
 			r.Others = append(r.Others, orphanReport(record))
 		}
 	}
-	if err != nil {
+	if r.remover, err = w.removerFor(ctx, going); err != nil {
 		return nil, err
 	}
-	r.remover, r.Secrets = w.removerFor(ctx, going), deleteData && len(staying) == 0
+	// An imported cloud may run services that no stage has taken over yet.
+	r.Secrets = deleteData && len(staying) == 0 && (len(names) == 0 || !w.cloud.Imported)
 	if r.Secrets {
 		r.remover.Reach = removal.AllData
 	} else if deleteData {
-		r.remover.Reach = removal.OwnData
+		r.remover.Reach = removal.StageData
 	}
 	return r, r.foresee(ctx)
 }
 
-func (w Writer) removerFor(ctx context.Context, going map[string]bool) removal.Remover {
+func (w Writer) removerFor(ctx context.Context, going map[string]bool) (removal.Remover, error) {
 	survey := w.newSurvey()
-	survey.add(ctx, slices.DeleteFunc(w.Names(), func(name string) bool { return going[name] || !w.stages[name].Own }), Up)
-	// The cluster's own namespaces are shared among all its users.
-	namespaces := map[string]bool{}
+	survey.add(ctx, slices.DeleteFunc(w.Names(), func(name string) bool { return going[name] || builtIn(name) }), Up)
+	remover := removal.Remover{
+		Cluster: w.client, Records: w.records, Going: going, Namespaces: map[string]bool{},
+		Wanted: func(ref kube.Ref) bool { return survey.wishedBy(func(string) bool { return true }, ref) },
+	}
 	for _, record := range w.records.All() {
 		for _, namespace := range namespacesOf(record.Listed()) {
-			namespaces[namespace] = namespace != metav1.NamespaceSystem && namespace != metav1.NamespaceDefault
+			// The cluster's own are shared among all its users.
+			remover.Namespaces[namespace] = namespace != metav1.NamespaceSystem && namespace != metav1.NamespaceDefault
+		}
+		remover.AfterRemoval = remover.AfterRemoval || record.Phase == state.Removed && !record.Empty()
+		for _, other := range survey.doubters(record.Name) {
+			chart := w.Config.Stages[other].Chart
+			if local := chart == nil || chart.Path != ""; local && going[record.Name] && record.Phase.Present() {
+				return remover, fmt.Errorf("%s may want objects of %s, but cannot be rendered: mend it, turn it off or "+
+					"name it too: %w", other, record.Name, survey.failures[other])
+			}
 		}
 	}
-	return removal.Remover{
-		Cluster: w.client, Records: w.records, Going: going, Namespaces: namespaces,
-		Wanted: func(ref kube.Ref) bool { return survey.wantedBesides("", ref) },
-	}
+	return remover, nil
 }
 
 // staying lists the records that would be left, but for those whose objects are all gone or taken over.
@@ -156,7 +168,7 @@ func (r *Removal) candidates(name string) manifests.Inventory {
 		return record.Applied().With(record.Dropped)
 	}
 	var made manifests.Inventory
-	for _, ref := range slices.Concat(record.Made, record.Keys) {
+	for _, ref := range record.Made {
 		made = append(made, manifests.Named(ref))
 	}
 	return record.Listed().With(made)

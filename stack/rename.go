@@ -17,16 +17,23 @@ func (v *survey) formerName(name string) string {
 			return w.stage == name && w.object != nil && (manifests.Communal(entry.Ref) || entry.WasMadeFrom(w.object))
 		})
 	}
+	own := v.session.records.Get(name)
+	unclaimed := func(claim manifests.Entry) bool {
+		return !v.wishedBy(func(stage string) bool { return stage == name }, claim.Ref)
+	}
 	for _, record := range v.session.records.All() {
-		if !v.session.stages[name].Own || v.session.graph.Has(record.Name) || builtIn(record.Name) {
+		// A stage that is there already takes over only where a kill has cut its rename short.
+		isNew := own.Empty() || own.Formerly == record.Name
+		if !isNew || builtIn(name) || builtIn(record.Name) || v.session.graph.Has(record.Name) {
 			continue
 		}
-		had := record.Applied()
+		applied := func(entry manifests.Entry) bool { return entry.Hash != "" }
+		had := record.Applied().Where(applied)
+		whole := len(had) == len(wanted)
 		if record.Phase == state.Removed {
-			had = record.Kept
+			had = record.Kept.Where(applied)
+			whole = !slices.ContainsFunc(record.Kept.OfKind("PersistentVolumeClaim"), unclaimed)
 		}
-		had = had.Where(func(entry manifests.Entry) bool { return entry.Hash != "" })
-		whole := record.Phase == state.Removed || len(had) == len(wanted)
 		telling := slices.ContainsFunc(had, func(entry manifests.Entry) bool { return !manifests.Communal(entry.Ref) })
 		if whole && telling && len(had.Where(wished)) == len(had) {
 			return record.Name
@@ -45,7 +52,7 @@ func (s *Session) rename(former, name string) {
 			record.Dropped = record.Dropped.With(old.Applied()).Without(record.Applied())
 			return
 		}
-		record.Phase, record.Described = old.Phase, true
+		record.Phase, record.Described, record.Formerly = old.Phase, true, former
 		for _, step := range old.Steps {
 			// A chart's step is named after its stage. No history comes along, so each is stored anew.
 			renamed := state.Step{Name: step.Name, Namespace: step.Namespace, Release: step.Release, Inventory: step.Inventory}
@@ -71,6 +78,7 @@ func (w Writer) saveRename(ctx context.Context, former state.Stage, name string)
 		}
 	}
 	w.notice(name, "takes over from "+former.Name+", which had the same objects")
+	w.records.Edit(name, func(record *state.Stage) { record.Formerly = "" })
 	return w.records.Save(ctx, former.Name)
 }
 

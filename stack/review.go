@@ -27,6 +27,25 @@ func (v *survey) review(ctx context.Context, name string) (question string, err 
 	return edit.judge(v.session.options.Reconfigure)
 }
 
+// reviewLate judges a stage that could not be rendered before its needs were met. Nobody can be asked by now.
+func (r *stageRun) reviewLate(ctx context.Context) error {
+	early := r.run.survey
+	if _, reviewed := early.byStage[r.Name]; reviewed || !r.Own {
+		return nil
+	}
+	late := r.run.newSurvey()
+	late.add(ctx, []string{r.Name}, r.run.goal)
+	if late.failures[r.Name] != nil {
+		return late.failures[r.Name]
+	}
+	late.wishes, r.built = early.wishes, late.steps[r.Name]
+	question, err := late.review(ctx, r.Name)
+	if question != "" {
+		return errors.New(question + " Run the command again to answer that")
+	}
+	return err
+}
+
 // edit is what a stage had and wants, and what becomes of the objects that it gives up.
 type edit struct {
 	record                 state.Stage

@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/internal/state"
@@ -35,6 +36,12 @@ func (r *stageRun) recall(ctx context.Context) error {
 	target := rollbackTarget(record, present)
 	if len(target) == 0 || !record.Phase.Present() {
 		return errors.New("there is no earlier revision to roll back to")
+	}
+	for name, mark := range target {
+		if !declares(r.Stage, name) && record.Step(name).Digest != mark.Digest {
+			return fmt.Errorf("the state to return to had a part %s, which the config no longer has: "+
+				"change the config back, and run stackctl up", name)
+		}
 	}
 	for _, declared := range r.Steps {
 		if !declared.Applies() {

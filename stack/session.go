@@ -19,13 +19,12 @@ import (
 type Session struct {
 	*Stack
 	// client is nil offline.
-	client  *kube.Client
-	cloud   state.Cloud
-	records *state.Records
-	secrets *secrets.Store
-	outputs *stages.Outputs
-	// secretsUsed has, for each stage, a key for each stored secret that it has asked for.
-	secretsUsed *stages.Outputs
+	client      *kube.Client
+	cloud       state.Cloud
+	records     *state.Records
+	secrets     *secrets.Store
+	outputs     *stages.Outputs
+	secretsUsed *secretUses
 	facts       spec.Facts
 	// cramped says that the controllers have too little room for all stages' pods to wait at once.
 	cramped bool
@@ -34,7 +33,7 @@ type Session struct {
 func (s *Stack) newSession() *Session {
 	return &Session{
 		Stack: s, records: &state.Records{}, secrets: secrets.Placeholders(s.Redactor),
-		outputs: &stages.Outputs{}, secretsUsed: &stages.Outputs{}, facts: offlineFacts(s.Config),
+		outputs: &stages.Outputs{}, secretsUsed: &secretUses{byStage: map[string][]string{}}, facts: offlineFacts(s.Config),
 	}
 }
 

@@ -109,25 +109,28 @@ func (r *stageRun) lastApplied() int {
 // begin plans every step of a stage that exists already, so that a change
 // that must be refused is refused before any other is made.
 func (r *stageRun) begin(ctx context.Context) error {
+	prepare := r.reviewLate
 	if r.run.goal == Rollback {
-		if err := r.recall(ctx); err != nil {
-			return err
-		}
+		prepare = r.recall
+	}
+	if err := prepare(ctx); err != nil {
+		return err
 	}
 	r.declare()
 	installed := r.record().Phase.Installed()
-	exists := installed || r.run.cloud.Imported || r.Own
+	serving := installed || r.run.cloud.Imported
 	changes := slices.ContainsFunc(slices.Collect(maps.Values(r.built)), func(step *objectStep) bool {
 		return step.wanted != nil && step.wanted.Digest() != step.recorded().Digest
 	})
-	if (installed || r.run.cloud.Imported) && changes || r.run.cramped && !r.Own && !installed {
+	lacksRoom := r.run.cramped && !r.Own && !installed
+	if serving && changes || lacksRoom {
 		if err := r.task.AwaitUsed(ctx); err != nil {
 			return err
 		}
 	}
 	for _, declared := range r.Steps {
 		step := r.built[declared.Name]
-		if !exists || step == nil || len(step.outputs.awaited) > 0 {
+		if !serving && !r.Own || step == nil || len(step.outputs.awaited) > 0 {
 			continue
 		}
 		// Any other error may be gone in the step's turn, and is met again if not.

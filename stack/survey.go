@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -25,22 +26,23 @@ type survey struct {
 	// byStage has the stages all of whose wishes are known.
 	byStage map[string]manifests.Inventory
 	wishes  map[kube.Key][]wish
-	// unknown lists the user's stages that could not be rendered, and so may want anything.
-	unknown []string
+	// failures say why stages could not be rendered yet. Each meets its error again in its turn, if that still holds.
+	failures map[string]error
 }
 
-// wish is an object that a step wants. One with no hash is wanted in a form that is not known.
+// wish is an object that a stage wants.
 type wish struct {
 	manifests.Entry
-	stage, step string
-	// object is nil if the wish was read from a record.
+	stage string
+	// object is nil if the wish was read from a record. It may be read only until the run begins.
 	object manifests.Object
+	set    *appsv1.StatefulSet
 }
 
 func (s *Session) newSurvey() *survey {
 	return &survey{
 		session: s, steps: map[string]map[string]*objectStep{},
-		byStage: map[string]manifests.Inventory{}, wishes: map[kube.Key][]wish{},
+		byStage: map[string]manifests.Inventory{}, wishes: map[kube.Key][]wish{}, failures: map[string]error{},
 	}
 }
 
@@ -81,19 +83,18 @@ func (v *survey) add(ctx context.Context, names []string, goal Goal) {
 			v.wishes[wish.Key()], entries = append(v.wishes[wish.Key()], wish), append(entries, wish.Entry)
 		}
 		v.steps[name] = findings[i].steps
-		if !findings[i].failed {
+		if findings[i].failure == nil {
 			v.byStage[name] = entries
-		} else if v.session.stages[name].Own {
-			v.unknown = append(v.unknown, name)
+		} else {
+			v.failures[name] = findings[i].failure
 		}
 	}
 }
 
 type finding struct {
-	steps  map[string]*objectStep
-	wishes []wish
-	// failed says that a step could not be rendered yet. It meets that error again in its turn, if it still holds.
-	failed bool
+	steps   map[string]*objectStep
+	wishes  []wish
+	failure error
 }
 
 func (v *survey) look(ctx context.Context, stage spec.Stage, goal Goal) finding {
@@ -108,7 +109,7 @@ func (v *survey) look(ctx context.Context, stage spec.Stage, goal Goal) finding 
 			wishes, err = step.wishes(ctx)
 		}
 		if err != nil {
-			found.failed = true
+			found.failure = cmp.Or(found.failure, err)
 			continue
 		}
 		found.steps[declared.Name], found.wishes = step, append(found.wishes, wishes...)
@@ -118,7 +119,13 @@ func (v *survey) look(ctx context.Context, stage spec.Stage, goal Goal) finding 
 
 func (o *objectStep) wishes(ctx context.Context) (wishes []wish, err error) {
 	add := func(entry manifests.Entry, object manifests.Object) {
-		wishes = append(wishes, wish{Entry: entry, stage: o.stage.Name, step: o.Name, object: object})
+		wished := wish{Entry: entry, stage: o.stage.Name, object: object}
+		if object != nil && entry.Is("StatefulSet") {
+			// What does not fit the type is the server's to refuse.
+			wished.set = &appsv1.StatefulSet{}
+			_ = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, wished.set)
+		}
+		wishes = append(wishes, wished)
 	}
 	// A user's stage is always rendered, as its objects may be compared with those of another.
 	if same, err := o.unchanged(ctx); err != nil {
@@ -166,16 +173,16 @@ func (v *survey) givenUp(name string) manifests.Inventory {
 	return left.Without(wanted)
 }
 
-// wantedBesides reports whether a stage other than the given one wants an object, or a StatefulSet that claims it.
-func (v *survey) wantedBesides(stage string, ref kube.Ref) bool {
-	if slices.ContainsFunc(v.wishes[ref.Key()], func(w wish) bool { return w.stage != stage }) {
+// wishedBy reports whether a stage that matches wants an object, or a StatefulSet that claims it.
+func (v *survey) wishedBy(matches func(stage string) bool, ref kube.Ref) bool {
+	if slices.ContainsFunc(v.wishes[ref.Key()], func(w wish) bool { return matches(w.stage) }) {
 		return true
 	}
 	if !ref.Is("PersistentVolumeClaim") {
 		return false
 	}
 	for _, wishes := range v.wishes {
-		if slices.ContainsFunc(wishes, func(w wish) bool { return w.stage != stage && w.claims(ref) }) {
+		if slices.ContainsFunc(wishes, func(w wish) bool { return matches(w.stage) && w.claims(ref) }) {
 			return true
 		}
 	}
@@ -183,26 +190,22 @@ func (v *survey) wantedBesides(stage string, ref kube.Ref) bool {
 }
 
 func (w wish) claims(claim kube.Ref) bool {
-	var set appsv1.StatefulSet
-	return w.Is("StatefulSet") && w.object != nil &&
-		runtime.DefaultUnstructuredConverter.FromUnstructured(w.object.Object, &set) == nil &&
-		removal.IsClaimOf(&set, claim.Namespace, claim.Name)
+	return w.set != nil && removal.IsClaimOf(w.set, claim.Namespace, claim.Name)
 }
 
-// doubters are the stages that may want what one of the user's gives up, as its file may have moved to them.
+// doubters are the user's stages that may want what another of theirs gives up, as its file may have moved to them.
 func (v *survey) doubters(stage string) []string {
-	if !v.session.stages[stage].Own {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(v.unknown), func(other string) bool { return other == stage })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.failures)), func(other string) bool {
+		return other == stage || builtIn(stage) || builtIn(other)
+	})
 }
 
 // remover is for what a stage gives up while it stays.
 func (v *survey) remover(stage string) removal.Remover {
-	doubted := len(v.doubters(stage)) > 0
+	doubted, another := len(v.doubters(stage)) > 0, func(other string) bool { return other != stage }
 	return removal.Remover{
 		Cluster: v.session.client, Records: v.session.records,
-		Wanted: func(ref kube.Ref) bool { return doubted || v.wantedBesides(stage, ref) },
+		Wanted: func(ref kube.Ref) bool { return doubted || v.wishedBy(another, ref) },
 	}
 }
 

@@ -76,7 +76,7 @@ func (r *stageRun) sweep(ctx context.Context) error {
 		}
 	}
 	return r.run.forgetHistories(ctx, r.Name, func(step state.Step) bool {
-		return !declares(r.Stage, step.Name) && !leftRunning(r.Stage, step) && !step.Open
+		return r.run.goal != Rollback && !declares(r.Stage, step.Name) && !leftRunning(r.Stage, step) && !step.Open
 	})
 }
 

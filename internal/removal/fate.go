@@ -35,8 +35,8 @@ type Reach int
 const (
 	// NoData spares all data.
 	NoData Reach = iota
-	// OwnData takes a stage's data, but not the keys to its rows in a database that stays.
-	OwnData
+	// StageData takes a stage's data, but not the keys to its rows in a database that stays.
+	StageData
 	// AllData takes those too, as no stage is left.
 	AllData
 )

@@ -5,7 +5,7 @@ import "testing"
 func TestWhatBecomesOfAnObjectThatAStageLetsGo(t *testing.T) {
 	for name, c := range map[string]struct {
 		facts Facts
-		// fates are those under NoData, OwnData and AllData.
+		// fates are those under NoData, StageData and AllData.
 		fates [3]Fate
 	}{
 		"settings":                      {Facts{Ours: true}, [3]Fate{Delete, Delete, Delete}},

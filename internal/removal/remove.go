@@ -3,7 +3,6 @@ package removal
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -135,9 +134,7 @@ func (r Remover) deleteInOrder(ctx context.Context, writer manifests.Writer, sor
 // volumesReleased returns gates for the volumes that go with doomed claims: their provisioner must outlast them.
 func (r Remover) volumesReleased(ctx context.Context, doomed manifests.Inventory) (gates []wait.Gate, err error) {
 	claims := doomed.OfKind("PersistentVolumeClaim").ByKey()
-	// After an earlier down the provisioner may be gone already.
-	removed := func(stage state.Stage) bool { return stage.Phase == state.Removed && !stage.Empty() }
-	if len(claims) == 0 || slices.ContainsFunc(r.Records.All(), removed) {
+	if len(claims) == 0 || r.AfterRemoval {
 		return nil, nil
 	}
 	volumes, err := r.Cluster.Core.CoreV1().PersistentVolumes().List(ctx, metav1.ListOptions{})

@@ -21,6 +21,8 @@ type Remover struct {
 	// Going are the stages that are being removed. With Foreseeing, they count as gone already.
 	Going      map[string]bool
 	Foreseeing bool
+	// AfterRemoval says that a stage was removed before this run, so that a volume's provisioner may be gone.
+	AfterRemoval bool
 	// Namespaces are those whose orphaned certificates go with cert-manager's CRDs.
 	Namespaces map[string]bool
 }
@@ -104,7 +106,7 @@ type sorting struct {
 
 // shownToBeOurs takes by its name alone what the stage's programs make.
 func (s *sorting) shownToBeOurs(entry manifests.Entry, live metav1.Object) bool {
-	return entry.Owns(live) || slices.Contains(s.record.Made, entry.Ref) || slices.Contains(s.record.Keys, entry.Ref)
+	return entry.Owns(live) || slices.Contains(s.record.Made, entry.Ref)
 }
 
 func (s *sorting) add(

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -12,6 +13,7 @@ import (
 	"github.com/stackctl/stackctl/internal/state"
 	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/wait"
 )
 
 // usage is what the other stages run on.
@@ -55,15 +57,24 @@ func (s *sorting) readUsage(ctx context.Context) error {
 	for _, other := range s.others {
 		used.running = append(used.running, other.Applied()...)
 	}
-	for _, kind := range workloadKinds() {
+	job := kube.Ref{APIVersion: "batch/v1", Kind: "Job"}
+	for _, kind := range append(workloadKinds(), job, kube.Core("Pod", "", "")) {
 		workloads, err := s.Cluster.View().List(ctx, kind, func(live metav1.Object) bool {
-			return used.running.Lists(live) || used.running.Operates(live)
+			return used.running.Lists(live) || !kind.Is("Pod") && used.running.Operates(live)
 		})
 		if err != nil {
 			return err
 		}
 		for _, workload := range workloads {
 			used.add(workload)
+		}
+	}
+	for _, schedule := range used.running.OfKind("CronJob") {
+		live, err := s.Cluster.Core.BatchV1().CronJobs(schedule.Namespace).Get(ctx, schedule.Name, metav1.GetOptions{})
+		if err == nil {
+			used.add(live)
+		} else if !kube.Absent(err) {
+			return err
 		}
 	}
 	s.usage = used
@@ -79,25 +90,49 @@ func (u *usage) add(workload metav1.Object) {
 		pod = workload.Spec.Template.Spec
 	case *appsv1.StatefulSet:
 		pod, u.sets = workload.Spec.Template.Spec, append(u.sets, workload)
+	case *batchv1.CronJob:
+		pod = workload.Spec.JobTemplate.Spec.Template.Spec
+	case *batchv1.Job:
+		if wait.JobStatus(workload).State == wait.Pending {
+			pod = workload.Spec.Template.Spec
+		}
+	case *corev1.Pod:
+		if !wait.Finished(workload) {
+			pod = workload.Spec
+		}
 	}
 	uses := func(kind, name string) { u.named[kube.Core(kind, workload.GetNamespace(), name)] = true }
 	uses("ServiceAccount", pod.ServiceAccountName)
 	for name := range kube.SecretNames(pod) {
 		uses("Secret", name)
 	}
+	for _, name := range configMapNames(pod) {
+		uses("ConfigMap", name)
+	}
 	for _, volume := range pod.Volumes {
-		uses("PersistentVolumeClaim", ptr.Deref(volume.PersistentVolumeClaim, corev1.PersistentVolumeClaimVolumeSource{}).ClaimName)
-		uses("ConfigMap", ptr.Deref(volume.ConfigMap, corev1.ConfigMapVolumeSource{}).Name)
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			uses("PersistentVolumeClaim", claim.ClaimName)
+		}
+	}
+}
+
+func configMapNames(pod corev1.PodSpec) (names []string) {
+	for _, volume := range pod.Volumes {
+		names = append(names, ptr.Deref(volume.ConfigMap, corev1.ConfigMapVolumeSource{}).Name)
+		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
+			names = append(names, ptr.Deref(source.ConfigMap, corev1.ConfigMapProjection{}).Name)
+		}
 	}
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		for _, source := range container.EnvFrom {
-			uses("ConfigMap", ptr.Deref(source.ConfigMapRef, corev1.ConfigMapEnvSource{}).Name)
+			names = append(names, ptr.Deref(source.ConfigMapRef, corev1.ConfigMapEnvSource{}).Name)
 		}
 		for _, variable := range container.Env {
 			source := ptr.Deref(variable.ValueFrom, corev1.EnvVarSource{})
-			uses("ConfigMap", ptr.Deref(source.ConfigMapKeyRef, corev1.ConfigMapKeySelector{}).Name)
+			names = append(names, ptr.Deref(source.ConfigMapKeyRef, corev1.ConfigMapKeySelector{}).Name)
 		}
 	}
+	return names
 }
 
 // inhabited reports whether a namespace holds anything that would be missed. A stage's own objects count too,
@@ -106,7 +141,7 @@ func (s *sorting) inhabited(ctx context.Context, namespace string) (bool, error)
 	inIt := func(entry manifests.Entry) bool { return entry.Namespace == namespace }
 	for _, other := range s.others {
 		placed := slices.ContainsFunc(other.Steps, func(step state.Step) bool { return step.Namespace == namespace })
-		if other.Phase.Present() && placed || slices.ContainsFunc(other.Applied(), inIt) {
+		if other.Phase.Present() && placed || !s.Going[other.Name] && slices.ContainsFunc(other.Listed(), inIt) {
 			return true, nil
 		}
 	}
@@ -114,7 +149,9 @@ func (s *sorting) inhabited(ctx context.Context, namespace string) (bool, error)
 		return false, nil
 	}
 	contents, err := s.Cluster.Contents(ctx, namespace, func(ref kube.Ref, live metav1.Object) bool {
-		derived := len(live.GetOwnerReferences()) > 0 || ref.Is("Event", "Lease", "Endpoints", "EndpointSlice")
+		// A Secret that was spared has the namespace itself for its owner.
+		owned := len(live.GetOwnerReferences()) > 0 && !manifests.IsData(ref, live)
+		derived := owned || ref.Is("Event", "Lease", "Endpoints", "EndpointSlice")
 		standard := ref == kube.Core("ServiceAccount", namespace, "default") ||
 			ref == kube.Core("ConfigMap", namespace, "kube-root-ca.crt")
 		return !derived && !standard && live.GetDeletionTimestamp() == nil

@@ -40,6 +40,9 @@ type Stage struct {
 	// Described is false in a record that has only the fields of format v1's first release.
 	Described bool `json:"described,omitempty"`
 
+	// Formerly is its old name, while the record under that may still list its objects.
+	Formerly string `json:"formerly,omitempty"`
+
 	// Needs, Uses and Manages order a removal.
 	Needs   []string          `json:"needs,omitempty"`
 	Uses    []string          `json:"uses,omitempty"`
@@ -148,8 +151,8 @@ func (s Stage) Empty() bool {
 	return !s.Phase.Present() && len(s.Dropped)+len(s.Kept)+len(s.Made)+len(s.Keys)+len(s.Secrets) == 0
 }
 
-// Own makes an inventory a step's. What the step owned and no step owns now is dropped.
-func (s *Stage) Own(name string, inventory manifests.Inventory) {
+// Assign makes an inventory a step's. What the step owned and no step owns now is dropped.
+func (s *Stage) Assign(name string, inventory manifests.Inventory) {
 	before := s.Step(name).Inventory
 	s.EditStep(name, func(step *Step) { step.Inventory = inventory })
 	s.Dropped = before.With(s.Dropped).Without(s.Applied())
@@ -158,7 +161,7 @@ func (s *Stage) Own(name string, inventory manifests.Inventory) {
 
 // DropStep drops all that a step owns, its release too.
 func (s *Stage) DropStep(name string) {
-	s.Own(name, nil)
+	s.Assign(name, nil)
 	s.MoveStep(name, Release{Namespace: s.Step(name).Namespace})
 	s.EditStep(name, func(step *Step) { step.Digest, step.Inputs = "", "" })
 }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stack/spec"
 )
 
@@ -52,7 +53,7 @@ func (c *catalogue) missingPublicNames(ctx context.Context, env *spec.Env) ([]cl
 	}
 	return []clusterEdit{{summary: "point the public names at ingress-nginx in CoreDNS", apply: func(ctx context.Context) error {
 		live.Data["Corefile"] = corefile
-		_, err := configMaps.Update(ctx, live, metav1.UpdateOptions{})
+		_, err := configMaps.Update(ctx, live, metav1.UpdateOptions{FieldManager: kube.GuestManager})
 		return err
 	}}}, nil
 }

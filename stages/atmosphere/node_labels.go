@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/stackctl/stackctl/config"
+	"github.com/stackctl/stackctl/kube"
 	"github.com/stackctl/stackctl/stack/spec"
 )
 
@@ -68,7 +69,7 @@ func missingNodeLabels(ctx context.Context, env *spec.Env) ([]clusterEdit, error
 		edits = append(edits, clusterEdit{
 			summary: fmt.Sprintf("label node %s with %s", node.Name, strings.Join(slices.Sorted(maps.Keys(missing)), ", ")),
 			apply: func(ctx context.Context) error {
-				_, err := nodes.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+				_, err := nodes.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.GuestManager})
 				return err
 			},
 		})
@@ -92,7 +93,7 @@ func coreDNSPlacement(ctx context.Context, env *spec.Env) ([]clusterEdit, error)
 	}
 	patch, err := json.Marshal(valueAt("spec.template.spec.nodeSelector", onControllers()))
 	return []clusterEdit{{summary: "run CoreDNS on the controllers", apply: func(ctx context.Context) error {
-		_, err := deployments.Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+		_, err := deployments.Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.GuestManager})
 		return err
 	}}}, err
 }

@@ -62,7 +62,7 @@ func (c *catalogue) reissueStep() spec.Step {
 		for _, secret := range stale {
 			ref := kube.Core("Secret", secret.GetNamespace(), secret.GetName())
 			edits = append(edits, clusterEdit{"have the certificate in " + ref.String() + " issued again", func(ctx context.Context) error {
-				_, err := env.Cluster.Send(ctx, kube.Write{Ref: ref, Patch: types.MergePatchType,
+				_, err := env.Cluster.Send(ctx, kube.Write{Ref: ref, Patch: types.MergePatchType, Manager: kube.GuestManager,
 					Body: fmt.Appendf(nil, `{"metadata": {"annotations": {%q: "replaced"}}}`, issuedBy)})
 				return err
 			}})
