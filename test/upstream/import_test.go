@@ -31,7 +31,7 @@ func buildAtmosphere(t *testing.T, site *harness.Site, i install) {
 	}
 	release := func(name string, flags ...string) {
 		chart, dir := charts[name], filepath.Join(site.Dir, "charts", name)
-		files, err := i.Sources.FS(t.Context(), chart.Source)
+		files, err := i.Cache().FS(t.Context(), chart.Source)
 		check(t, err)
 		files, err = fs.Sub(files, chart.Dir)
 		check(t, err)
