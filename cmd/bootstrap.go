@@ -37,7 +37,8 @@ func (a *app) propose(ctx context.Context) (err error) {
 		return nil
 	}
 	if a.proposal, err = node.Propose(ctx); err == nil {
-		a.say("There is no config and no kubeconfig here. This is the proposed %s; save it and edit it if it does not fit:\n\n%s", defaultConfig, a.proposal)
+		a.say("There is no config and no kubeconfig here. This is the proposed %s; "+
+			"save it and edit it if it does not fit:\n\n%s", defaultConfig, a.proposal)
 	}
 	return err
 }

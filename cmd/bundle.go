@@ -18,7 +18,8 @@ func (a *app) bundleCommand() *cobra.Command {
 	var options contents.Options
 	command := &cobra.Command{
 		Use: "bundle [FILE]", Short: "Pack all that the config downloads into one archive", Args: cobra.MaximumNArgs(1),
-		Long: "Write one verified archive, " + defaultBundle + " unless named, with the pinned sources, node programs,\nguest images and remote charts that the config needs, for an install without internet.",
+		Long: "Write one verified archive, " + defaultBundle + " unless named, with the pinned sources, node programs,\n" +
+			"guest images and remote charts that the config needs, for an install without internet.",
 		Example: `  stackctl bundle --images                     # with internet
   stackctl bundle push registry.example.test   # inside; then set images.prefix
   stackctl up --bundle ` + defaultBundle,
@@ -50,7 +51,8 @@ func (a *app) pushCommand() *cobra.Command {
 	var plainHTTP bool
 	command := &cobra.Command{
 		Use: "push REGISTRY", Short: "Copy a bundle's container images to a registry", Args: cobra.ExactArgs(1),
-		Long:    "Copy each image to where a config with images.prefix REGISTRY looks for it. It uses the login of\ndocker or podman, and skips what the registry already has.",
+		Long: "Copy each image to where a config with images.prefix REGISTRY looks for it. It uses the login of\n" +
+			"docker or podman, and skips what the registry already has.",
 		Example: "  stackctl bundle push registry.example.test/cloud --bundle site.zip",
 		RunE: func(command *cobra.Command, args []string) error {
 			opened, err := bundle.Open(path)

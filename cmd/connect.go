@@ -35,7 +35,8 @@ type target struct {
 
 // nodeKubeconfig is where the credentials of a cluster built from `nodes` live.
 func (a *app) nodeKubeconfig() string {
-	if listed := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)); a.kubeconfig == "" && len(listed) > 0 {
+	listed := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
+	if a.kubeconfig == "" && len(listed) > 0 {
 		return listed[0]
 	}
 	return cmp.Or(a.kubeconfig, node.DefaultKubeconfig())
@@ -56,7 +57,8 @@ func (a *app) restConfig() (config *rest.Config, name string, err error) {
 		return nil, "", fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	if name = cmp.Or(a.context, loaded.CurrentContext); name == "" {
-		return nil, "", errors.New("no cluster is selected: pass --kubeconfig or --context, list `nodes` in the config to build one, or rehearse with up --sandbox")
+		return nil, "", errors.New("no cluster is selected: pass --kubeconfig or --context, " +
+			"list `nodes` in the config to build one, or rehearse with up --sandbox")
 	}
 	config, err = clientcmd.NewNonInteractiveClientConfig(*loaded, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {

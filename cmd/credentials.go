@@ -26,7 +26,8 @@ func (a *app) credentialsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "credentials",
 		Short: "Print the administrator's clouds.yaml or openrc",
-		Long:  "Print the cloud administrator's clouds.yaml or openrc. Clients want the cloud's CA certificate\nas a file, so it is written to --ca-file, and the credentials name it.",
+		Long: "Print the cloud administrator's clouds.yaml or openrc. Clients want the cloud's CA certificate\n" +
+			"as a file, so it is written to --ca-file, and the credentials name it.",
 		Example: `  stackctl credentials --file clouds.yaml
   stackctl credentials --format openrc --file openrc`,
 		Args: cobra.NoArgs,
@@ -64,7 +65,8 @@ func (a *app) credentialsCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "clouds", "clouds or openrc")
 	flags.StringVar(&file, "file", "", "write to a new `file` that only you can read")
-	flags.StringVar(&caFile, "ca-file", "", "`file` for the CA certificate (default stackctl/DOMAIN-ca.crt in your config folder)")
+	flags.StringVar(&caFile, "ca-file", "",
+		"`file` for the CA certificate (default stackctl/DOMAIN-ca.crt in your config folder)")
 	return command
 }
 

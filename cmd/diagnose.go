@@ -26,7 +26,8 @@ func (a *app) diagnoseCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diagnose",
 		Short: "Name the likely causes of trouble, and pack the evidence",
-		Long:  "Write one archive, with secrets masked, of the stages' status, the events, the unready and restarted\npods with their logs, and the state of webhooks and leases. Print the likely causes. It changes nothing.",
+		Long: "Write one archive, with secrets masked, of the stages' status, the events, the unready and restarted\n" +
+			"pods with their logs, and the state of webhooks and leases. Print the likely causes. It changes nothing.",
 		Example: `  stackctl diagnose
   stackctl diagnose --file diagnosis.tar.gz -o json`,
 		Args: cobra.NoArgs,

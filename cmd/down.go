@@ -18,7 +18,8 @@ func (a *app) downCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "down [STAGE...]",
 		Short: "Remove stages, in reverse order",
-		Long:  "Remove the config's stages, or the named ones. CRDs, claims and Secrets stay unless\n--delete-data is given, so that up returns to the same data and passwords.",
+		Long: "Remove the config's stages, or the named ones. CRDs, claims and Secrets stay unless\n" +
+			"--delete-data is given, so that up returns to the same data and passwords.",
 		Example: `  stackctl down manila
   stackctl down --delete-data --yes
   sudo stackctl down --reset-nodes --delete-data`,
@@ -39,7 +40,8 @@ func (a *app) downCommand() *cobra.Command {
 			return a.resetNodes(command.Context())
 		},
 	}
-	command.Flags().BoolVar(&deleteData, "delete-data", false, "also delete CRDs with all their objects, claims and Secrets")
+	command.Flags().BoolVar(&deleteData, "delete-data", false,
+		"also delete CRDs with all their objects, claims and Secrets")
 	command.Flags().BoolVar(&resetNodes, "reset-nodes", false, "undo what up did to the config's nodes")
 	return command
 }
@@ -118,7 +120,8 @@ func (a *app) resetNodes(ctx context.Context) error {
 	if len(lost) > 0 {
 		a.say("This data will be lost too:\n  %s", strings.Join(lost, "\n  "))
 	}
-	if err := a.confirm(ctx, "Destroy the cluster on "+strings.Join(machines, ", ")+", with every database, image and volume in it?"); err != nil {
+	question := "Destroy the cluster on " + strings.Join(machines, ", ") + ", with every database, image and volume in it?"
+	if err := a.confirm(ctx, question); err != nil {
 		return err
 	}
 	onNodes, _ := a.stack.Split(a.stack.Names())

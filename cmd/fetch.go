@@ -23,7 +23,8 @@ func (a *app) fetchCommand() *cobra.Command {
 	var all, check bool
 	command := &cobra.Command{
 		Use: "fetch", Short: "Fill the cache with the pinned sources", Args: cobra.NoArgs,
-		Long: "Download the pinned sources and the config's remote charts, and replace any source that is damaged.\nIt needs no config. Whatever a source comes from, it must have the digest that is built into stackctl.",
+		Long: "Download the pinned sources and the config's remote charts, and replace any source that is damaged.\n" +
+			"It needs no config. Whatever a source comes from, it must have the digest that is built into stackctl.",
 		Example: `  stackctl fetch
   stackctl fetch --mirror https://github.com/vexxhost/atmosphere=/srv/git/atmosphere.git`,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -47,7 +48,8 @@ func (a *app) fetchCommand() *cobra.Command {
 			return result(a, map[string]string{"cache": cache.Dir}, func(map[string]string) string { return cache.Dir + "\n" })
 		},
 	}
-	command.Flags().StringArrayVar(&mirrors, "mirror", nil, "read a repository from a git URL or directory, as `REPOSITORY=LOCATION`; repeatable")
+	command.Flags().StringArrayVar(&mirrors, "mirror", nil,
+		"read a repository from a git URL or directory, as `REPOSITORY=LOCATION`; repeatable")
 	command.Flags().BoolVar(&all, "all", false, "also fetch what only a config with nodes needs")
 	command.Flags().BoolVar(&check, "check", false, "download nothing, and fail if a source is missing")
 	return command
@@ -85,7 +87,8 @@ func (a *app) fetchConfig(flags []string) (cfg *config.Stack, err error) {
 func (a *app) fetch(ctx context.Context, cfg *config.Stack, cache *source.Cache, sources []source.ID) error {
 	var failures *multierror.Error
 	report := func(what string, err error) {
-		if failures = multierror.Append(failures, err); err == nil {
+		failures = multierror.Append(failures, err)
+		if err == nil {
 			a.say("%s is in the cache.", what)
 		}
 	}
@@ -93,7 +96,9 @@ func (a *app) fetch(ctx context.Context, cfg *config.Stack, cache *source.Cache,
 		report(fmt.Sprintf("Source %s (%.8s)", id, source.Commit(id)), cache.Fetch(ctx, id))
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Stages)) {
-		if stage := cfg.Stages[name]; stage.Chart != nil && stage.Chart.Path == "" && (stage.Enabled == nil || *stage.Enabled) {
+		stage := cfg.Stages[name]
+		enabled := stage.Enabled == nil || *stage.Enabled
+		if enabled && stage.Chart != nil && stage.Chart.Path == "" {
 			_, err := charts.Download(ctx, *stage.Chart, cache)
 			report("The chart of "+name, err)
 		}

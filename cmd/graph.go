@@ -36,9 +36,16 @@ func (a *app) graphCommand() *cobra.Command {
 			graph := a.stack.Graph().Only(a.stack.Graph().Reach(stages.Stage.Edges, names...))
 			nodes := []graphNode{}
 			for _, stage := range graph.Stages() {
-				nodes = append(nodes, graphNode{stage.Name, append([]string{}, stage.AllNeeds()...), append([]string{}, stage.Later...), append([]string{}, stage.Uses...)})
+				nodes = append(nodes, graphNode{
+					Name:  stage.Name,
+					Needs: append([]string{}, stage.AllNeeds()...),
+					Late:  append([]string{}, stage.Later...),
+					Uses:  append([]string{}, stage.Uses...),
+				})
 			}
-			draw := map[string]func(*stages.Graph) string{outputText: ui.GraphText, "dot": ui.GraphDot, "mermaid": ui.GraphMermaid}[a.output]
+			draw := map[string]func(*stages.Graph) string{
+				outputText: ui.GraphText, "dot": ui.GraphDot, "mermaid": ui.GraphMermaid,
+			}[a.output]
 			return result(a, nodes, func([]graphNode) string { return draw(graph) })
 		},
 	}

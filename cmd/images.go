@@ -11,7 +11,8 @@ import (
 func (a *app) imagesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "images [STAGE...]", Short: "List the container images that the config needs",
-		Long: "List the images of every stage, or of the named ones: those of their pods, and those that their\noperators will start. It needs no cluster.",
+		Long: "List the images of every stage, or of the named ones: those of their pods, and those that their\n" +
+			"operators will start. It needs no cluster.",
 		Example: `  stackctl images
   stackctl images keystone -o json`,
 		ValidArgsFunction: a.completeStages,

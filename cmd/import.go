@@ -25,7 +25,8 @@ func (a *app) importCommand() *cobra.Command {
 	var passwordFiles []string
 	command := &cobra.Command{
 		Use: "import DIR", Short: "Take over a cloud that Atmosphere built", Args: cobra.ExactArgs(1),
-		Long: "Turn an Atmosphere inventory into a config, store its secrets in the cloud's cluster, and list every\nvariable that could not be carried over. It changes nothing that runs, and never overwrites a config.",
+		Long: "Turn an Atmosphere inventory into a config, store its secrets in the cloud's cluster, and list every\n" +
+			"variable that could not be carried over. It changes nothing that runs, and never overwrites a config.",
 		Example: `  stackctl import inventory --vault-password-file vault.txt
   stackctl plan
   stackctl up`,
@@ -43,7 +44,8 @@ func (a *app) importCommand() *cobra.Command {
 			} else if !info.IsDir() {
 				dir = filepath.Dir(dir)
 			}
-			inventory, err := ansible.Read(os.DirFS(dir), sync.OnceValues(func() ([]string, error) { return a.vaultPasswords(passwordFiles) }))
+			passwords := sync.OnceValues(func() ([]string, error) { return a.vaultPasswords(passwordFiles) })
+			inventory, err := ansible.Read(os.DirFS(dir), passwords)
 			if err != nil {
 				return fmt.Errorf("read the inventory in %s: %w", dir, err)
 			}
@@ -54,7 +56,8 @@ func (a *app) importCommand() *cobra.Command {
 			return a.reportImport(imported, path)
 		},
 	}
-	command.Flags().StringArrayVar(&passwordFiles, "vault-password-file", nil, "`file` with a Vault password; repeatable (default $"+vaultVariable+", else ask)")
+	command.Flags().StringArrayVar(&passwordFiles, "vault-password-file", nil,
+		"`file` with a Vault password; repeatable (default $"+vaultVariable+", else ask)")
 	return command
 }
 
@@ -93,7 +96,9 @@ func (a *app) takeOver(ctx context.Context, inventory *ansible.Inventory, path s
 		a.say("The sandbox has no Ceph, so the config gets a stand-in key.")
 		cloud.Ceph.AdminKey = "stand-in"
 	}
-	imported, err := importer.Convert(inventory, importer.Options{Stages: atmosphere.Names(), SecretsDir: importer.SecretsDir(path), Cloud: cloud})
+	imported, err := importer.Convert(inventory, importer.Options{
+		Stages: atmosphere.Names(), SecretsDir: importer.SecretsDir(path), Cloud: cloud,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -104,10 +109,13 @@ func (a *app) takeOver(ctx context.Context, inventory *ansible.Inventory, path s
 	if !cloud.HasKeystone {
 		a.say("This cluster runs no Keystone: check that it is the inventory's.")
 	}
-	if err := a.confirm(ctx, fmt.Sprintf("Store the secrets of %s in cluster %s?", imported.Domain, a.target.name)); err != nil {
+	question := fmt.Sprintf("Store the secrets of %s in cluster %s?", imported.Domain, a.target.name)
+	if err := a.confirm(ctx, question); err != nil {
 		return nil, err
 	}
-	err = a.locked(ctx, func(ctx context.Context, writer stack.Writer) error { return writer.Import(ctx, imported.Secrets) })
+	err = a.locked(ctx, func(ctx context.Context, writer stack.Writer) error {
+		return writer.Import(ctx, imported.Secrets)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "init", Short: "Write a short, commented stackctl.yaml", Args: cobra.NoArgs,
-		Long: "Write a first config, and beside it a JSON Schema with which editors complete it.\nAn existing config is never overwritten.",
+		Long: "Write a first config, and beside it a JSON Schema with which editors complete it.\n" +
+			"An existing config is never overwritten.",
 		Example: `  stackctl init
   stackctl init -f site.yaml`,
 		RunE: func(*cobra.Command, []string) error {
@@ -23,7 +24,8 @@ func (a *app) initCommand() *cobra.Command {
 			}
 			schemaPath, err := schema.WriteStarter(path, atmosphere.Names())
 			if err == nil {
-				a.say("Wrote %s and %s.\nSet the domain, or rehearse it as it is: stackctl up --sandbox --stand-ins%s", path, schemaPath, a.configFlag())
+				a.say("Wrote %s and %s.\nSet the domain, or rehearse it as it is: stackctl up --sandbox --stand-ins%s",
+					path, schemaPath, a.configFlag())
 			}
 			return err
 		},

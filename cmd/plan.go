@@ -19,7 +19,8 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan [STAGE...]",
 		Short: "Show what up would change",
-		Long:  "Show, by stage and object, what up would create, change, restart or delete.\nIt writes nothing, and masks secrets.",
+		Long: "Show, by stage and object, what up would create, change, restart or delete.\n" +
+			"It writes nothing, and masks secrets.",
 		Example: `  stackctl plan
   stackctl plan keystone --exit-code`,
 		ValidArgsFunction: a.completeStages,
@@ -69,7 +70,8 @@ func (a *app) inspect(ctx context.Context, names []string, health bool) ([]stack
 	if err != nil && health && a.target != nil && ctx.Err() == nil {
 		// A machine that is down is when the rest of the status matters most.
 		reason := a.redact(strings.Join(strings.Fields(err.Error()), " "))
-		reports, err = []stack.Report{{Stage: onNodes[0], Health: stack.Unhealthy, Reason: reason, Changes: []stack.Change{}}}, nil
+		report := stack.Report{Stage: onNodes[0], Health: stack.Unhealthy, Reason: reason, Changes: []stack.Change{}}
+		reports, err = []stack.Report{report}, nil
 	}
 	if err != nil || a.target == nil {
 		return append(reports, stack.BeforeCluster(inCluster)...), err

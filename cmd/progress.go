@@ -31,7 +31,8 @@ func (p *progress) emit(event stages.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.events = append(p.events, event)
-	if stage := p.run.Record(event); !p.live {
+	stage := p.run.Record(event)
+	if !p.live {
 		p.lines.Show(event, stage)
 	}
 	if p.json != nil {
@@ -81,7 +82,9 @@ func (a *app) follow(ctx context.Context, work func(context.Context) error) erro
 // showingDownloads also covers those that start ahead of their stage, and so have no event.
 func showingDownloads(outside spec.Outside, run *ui.Run) spec.Outside {
 	download := outside.Download
-	outside.Download = func(ctx context.Context, address, checksum string, report func(done, total int64)) (string, error) {
+	outside.Download = func(
+		ctx context.Context, address, checksum string, report func(done, total int64),
+	) (string, error) {
 		name := "a file"
 		if parsed, err := url.Parse(address); err == nil {
 			name = path.Base(parsed.Path)
@@ -89,7 +92,8 @@ func showingDownloads(outside spec.Outside, run *ui.Run) spec.Outside {
 		show, end := run.Downloading(name)
 		defer end()
 		return download(ctx, address, checksum, func(done, total int64) {
-			if show(done, total); report != nil {
+			show(done, total)
+			if report != nil {
 				report(done, total)
 			}
 		})

@@ -16,7 +16,8 @@ func (a *app) renderCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "render [STAGE...]",
 		Short: "Print the stages' manifests, with secrets masked",
-		Long:  "Print the objects of every stage, or of the named ones, as YAML or as one JSON object per line.\nIt needs no cluster. Secrets are masked, so the output is for reading, not for applying.",
+		Long: "Print the objects of every stage, or of the named ones, as YAML or as one JSON object per line.\n" +
+			"It needs no cluster. Secrets are masked, so the output is for reading, not for applying.",
 		Example: `  stackctl render keystone
   stackctl render -o json | jq -r .kind | sort | uniq -c`,
 		Annotations:       map[string]string{formatsAnnotation: "yaml"},

@@ -22,8 +22,10 @@ func (a *app) reported(command *cobra.Command) *cobra.Command {
 	var files reportFiles
 	flags := command.Flags()
 	flags.StringVar(&files.junit, "junit", "", "write a JUnit test case for each stage to this `file`")
-	flags.StringVar(&files.page, "report", "", "write the timeline, the critical path and the failures to this HTML `file`")
-	flags.StringVar(&files.diagnosis, "diagnose-on-failure", "", "if the run fails, write what stackctl diagnose does to this `file`")
+	flags.StringVar(&files.page, "report", "",
+		"write the timeline, the critical path and the failures to this HTML `file`")
+	flags.StringVar(&files.diagnosis, "diagnose-on-failure", "",
+		"if the run fails, write what stackctl diagnose does to this `file`")
 	work := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
@@ -64,7 +66,8 @@ func (a *app) startProgress(command *cobra.Command) *progress {
 	if underGitHub() {
 		a.progress.lines.Commands, a.Err = a.Err, ui.Defused(a.Err)
 	}
-	if a.progress.lines.Out = a.Err; a.output == outputJSON {
+	a.progress.lines.Out = a.Err
+	if a.output == outputJSON {
 		a.progress.json = ui.JSON(a.Out)
 	}
 	return a.progress

@@ -8,9 +8,10 @@ import (
 
 func (a *app) rollbackCommand() *cobra.Command {
 	return a.stageCommand(stack.Rollback, &cobra.Command{
-		Use:     "rollback STAGE...",
-		Short:   "Return a stage to its previous revision",
-		Long:    "Undo a stage's last change. CRDs stay as they are. It is refused where a database\nmigration has run with another image since.",
+		Use:   "rollback STAGE...",
+		Short: "Return a stage to its previous revision",
+		Long: "Undo a stage's last change. CRDs stay as they are. It is refused where a database\n" +
+			"migration has run with another image since.",
 		Example: "  stackctl rollback keystone",
 	})
 }

@@ -48,7 +48,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stackctl",
 		Short: "Install and look after an OpenStack cloud",
-		Long:  "stackctl takes a fresh Linux node, or an existing Kubernetes cluster, to a working OpenStack cloud\nwith the contents of VEXXHOST's Atmosphere, and looks after it from then on.",
+		Long: "stackctl takes a fresh Linux node, or an existing Kubernetes cluster, to a working OpenStack cloud\n" +
+			"with the contents of VEXXHOST's Atmosphere, and looks after it from then on.",
 		Example: `  stackctl init                       # write stackctl.yaml
   stackctl up --sandbox --stand-ins   # rehearse it on a throw-away control plane
   stackctl up                         # install, or finish, or repair`,
@@ -59,24 +60,35 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	flags := root.PersistentFlags()
-	flags.StringArrayVarP(&a.configs, "config", "f", nil, "config `file`; repeatable, later wins (default ./"+defaultConfig+")")
+	flags.StringArrayVarP(&a.configs, "config", "f", nil,
+		"config `file`; repeatable, later wins (default ./"+defaultConfig+")")
 	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default $KUBECONFIG, then ~/.kube/config)")
 	flags.StringVar(&a.context, "context", "", "kubeconfig context")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask")
-	flags.DurationVar(&a.options.Timeout, "timeout", 0, "time limit for each stage's own work (default: the stage's, usually 30m)")
+	flags.DurationVar(&a.options.Timeout, "timeout", 0,
+		"time limit for each stage's own work (default: the stage's, usually 30m)")
 	flags.IntVar(&a.options.Parallel, "parallel", stack.DefaultParallel, "how many stages write at once")
 	flags.StringVarP(&a.output, "output", "o", outputText, "output `format`: text or json")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also print each object that is written")
 	flags.StringVar(&a.bundle, "bundle", "", "take every download from this bundle `file`, and refuse any other")
-	flags.BoolVar(&a.standIns, "stand-ins", false, "use small generated charts in place of the real ones; only on a sandbox")
+	flags.BoolVar(&a.standIns, "stand-ins", false,
+		"use small generated charts in place of the real ones; only on a sandbox")
 
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Prepare", []*cobra.Command{a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand(), a.schemaCommand()}},
-		{"Install and change", []*cobra.Command{a.reported(a.upCommand()), a.planCommand(), a.reported(a.upgradeCommand()), a.reported(a.rollbackCommand()), a.reported(a.reinstallCommand()), a.reported(a.downCommand())}},
-		{"Look after", []*cobra.Command{a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.diagnoseCommand(), a.secretsCommand()}},
+		{"Prepare", []*cobra.Command{
+			a.initCommand(), a.importCommand(), a.validateCommand(),
+			a.graphCommand(), a.renderCommand(), a.schemaCommand(),
+		}},
+		{"Install and change", []*cobra.Command{
+			a.reported(a.upCommand()), a.planCommand(), a.reported(a.upgradeCommand()),
+			a.reported(a.rollbackCommand()), a.reported(a.reinstallCommand()), a.reported(a.downCommand()),
+		}},
+		{"Look after", []*cobra.Command{
+			a.statusCommand(), a.credentialsCommand(), a.verifyCommand(), a.diagnoseCommand(), a.secretsCommand(),
+		}},
 		{"Work without internet", []*cobra.Command{a.fetchCommand(), a.bundleCommand(), a.imagesCommand()}},
 		{"Rehearse", []*cobra.Command{a.sandboxCommand()}},
 	} {

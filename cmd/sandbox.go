@@ -24,7 +24,8 @@ func (a *app) sandboxCommand() *cobra.Command {
   stackctl up --kubeconfig box/kubeconfig --yes
   stackctl sandbox stop --dir box`,
 	}
-	command.PersistentFlags().StringVar(&options.Dir, "dir", ".stackctl-sandbox", "`folder` for the kubeconfig, the audit log and the control plane's files")
+	command.PersistentFlags().StringVar(&options.Dir, "dir", ".stackctl-sandbox",
+		"`folder` for the kubeconfig, the audit log and the control plane's files")
 	start := &cobra.Command{
 		Use: "start", Short: "Start a sandbox, and return once it is ready", Args: cobra.NoArgs,
 		Example: "  stackctl sandbox start --dir box --nodes 3 --pace 0.1",
@@ -36,7 +37,8 @@ func (a *app) sandboxCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, map[string]string{"kubeconfig": box.Kubeconfig, "auditLog": box.AuditLog}, func(map[string]string) string {
+			paths := map[string]string{"kubeconfig": box.Kubeconfig, "auditLog": box.AuditLog}
+			return result(a, paths, func(map[string]string) string {
 				a.say("The sandbox is ready. Its nodes are simulated.")
 				return box.Kubeconfig + "\n"
 			})
@@ -54,7 +56,8 @@ func (a *app) sandboxCommand() *cobra.Command {
 		flags := runner.Flags()
 		flags.IntVar(&options.Nodes, "nodes", 1, "number of simulated nodes")
 		flags.Float64Var(&options.Pace, "pace", 0, "give pods, Jobs and operators their real durations times this `factor`")
-		flags.IntVar(&options.MaxPods, "max-pods", 0, "pod limit of each node (default 250, as on the nodes that stackctl builds)")
+		flags.IntVar(&options.MaxPods, "max-pods", 0,
+			"pod limit of each node (default 250, as on the nodes that stackctl builds)")
 		flags.BoolVar(&options.CNI, "cni", false, "start with pod networking, as a cluster with its own CNI has")
 		flags.StringVar(&options.StorageClass, "storage-class", "", "start with a default StorageClass of this `name`")
 	}
@@ -74,8 +77,10 @@ func (a *app) sandboxCommand() *cobra.Command {
 
 func serveArgs(options sandbox.Options) []string {
 	return []string{
-		"sandbox", "serve", "--dir=" + options.Dir, fmt.Sprint("--nodes=", options.Nodes), fmt.Sprint("--pace=", options.Pace),
-		fmt.Sprint("--cni=", options.CNI), fmt.Sprint("--max-pods=", options.MaxPods), "--storage-class=" + options.StorageClass,
+		"sandbox", "serve", "--dir=" + options.Dir,
+		fmt.Sprint("--nodes=", options.Nodes), fmt.Sprint("--pace=", options.Pace),
+		fmt.Sprint("--cni=", options.CNI), fmt.Sprint("--max-pods=", options.MaxPods),
+		"--storage-class=" + options.StorageClass,
 	}
 }
 

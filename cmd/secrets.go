@@ -21,7 +21,8 @@ func (a *app) secretsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "secrets",
 		Short: "Back up and restore the cloud's secrets",
-		Long:  "Back up and restore the passwords, Keystone's keys and the CAs, encrypted with age: to a\nrecipient's key, or with a passphrase from " + passphraseVariable + " or the terminal.",
+		Long: "Back up and restore the passwords, Keystone's keys and the CAs, encrypted with age: to a\n" +
+			"recipient's key, or with a passphrase from " + passphraseVariable + " or the terminal.",
 		Example: `  stackctl secrets export secrets.age
   stackctl secrets import secrets.age`,
 	}
@@ -81,7 +82,8 @@ func (a *app) restoreCommand() *cobra.Command {
 			return a.locked(command.Context(), func(ctx context.Context, writer stack.Writer) error {
 				left, err := writer.Restore(ctx, backup)
 				for _, name := range left {
-					a.say("Secret %s holds other keys, which may be in use, and was left as it is. To restore it, delete it and import again.", name)
+					a.say("Secret %s holds other keys, which may be in use, and was left as it is. "+
+						"To restore it, delete it and import again.", name)
 				}
 				if err == nil {
 					a.say("Restored %d values and %d key Secrets.", len(backup.Values), len(backup.Secrets)-len(left))

@@ -104,5 +104,6 @@ func (a *app) completeStages(_ *cobra.Command, given []string, _ string) ([]stri
 	if a.load() == nil {
 		names = a.stack.Names()
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(given, name) }), cobra.ShellCompDirectiveNoFileComp
+	remaining := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(given, name) })
+	return remaining, cobra.ShellCompDirectiveNoFileComp
 }

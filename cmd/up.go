@@ -17,7 +17,8 @@ func (a *app) upCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "up [STAGE...]",
 		Short: "Install, finish or repair the cloud",
-		Long:  "Converge every stage, or the named ones and what they depend on.\nWhatever happened to the last run, running it again finishes the job.",
+		Long: "Converge every stage, or the named ones and what they depend on.\n" +
+			"Whatever happened to the last run, running it again finishes the job.",
 		Example: `  stackctl up
   stackctl up keystone --yes          # identity, and all that it needs
   stackctl up --sandbox --stand-ins   # a rehearsal that needs no network`,
@@ -55,7 +56,8 @@ func (a *app) changeFlags(command *cobra.Command) {
 	flags.BoolVar(&a.options.AllowDowngrade, "allow-downgrade", false, "allow a lower version than the installed one")
 	flags.BoolVar(&a.options.Reconfigure, "reconfigure", false,
 		"allow another profile, region, database, storage, network backend, kind of TLS or namespace, or new keys")
-	flags.BoolVar(&a.options.ChangeDomain, "change-domain", false, "allow a domain other than the one that the cluster has recorded")
+	flags.BoolVar(&a.options.ChangeDomain, "change-domain", false,
+		"allow a domain other than the one that the cluster has recorded")
 }
 
 func (a *app) up(ctx context.Context, names []string) error {

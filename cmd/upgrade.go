@@ -12,7 +12,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 	return a.stageCommand(stack.Upgrade, &cobra.Command{
 		Use:   "upgrade STAGE...",
 		Short: "Change only the named stages",
-		Long:  "Converge the named stages after checking that what they depend on is ready.\nNothing else is changed; dependants whose inputs now differ are named.",
+		Long: "Converge the named stages after checking that what they depend on is ready.\n" +
+			"Nothing else is changed; dependants whose inputs now differ are named.",
 		Example: `  stackctl plan keystone && stackctl upgrade keystone
   stackctl upgrade nova neutron`,
 	})

@@ -23,7 +23,8 @@ func (a *app) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate",
 		Short: "Check the config, and prove the graph from the rendered objects",
-		Long:  "Check the config without a cluster or a network. With the charts in the cache, also render every\nstage and check that each CRD and webhook that an object depends on comes from a stage that it needs.",
+		Long: "Check the config without a cluster or a network. With the charts in the cache, also render every\n" +
+			"stage and check that each CRD and webhook that an object depends on comes from a stage that it needs.",
 		Example: `  stackctl validate
   stackctl validate -f base.yaml -f site.yaml`,
 		Args: cobra.NoArgs,
@@ -59,6 +60,7 @@ func prove(ctx context.Context, offline *stack.Session) (checked validation, err
 	})
 	_, err = offline.Prove(ctx, names)
 	checked.Proved = false
-	checked.Notes = []string{fmt.Sprintf("%d stages were not rendered, as their charts are not in the cache: run stackctl fetch", checked.Stages-len(names))}
+	const note = "%d stages were not rendered, as their charts are not in the cache: run stackctl fetch"
+	checked.Notes = []string{fmt.Sprintf(note, checked.Stages-len(names))}
 	return checked, err
 }

@@ -35,7 +35,9 @@ func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Example: "  stackctl version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			about := map[string]string{"version": version(), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH}
+			about := map[string]string{
+				"version": version(), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH,
+			}
 			return result(a, about, func(map[string]string) string {
 				return fmt.Sprintf("stackctl %s (%s, %s)\n", about["version"], about["go"], about["platform"])
 			})

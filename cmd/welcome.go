@@ -31,7 +31,8 @@ func (a *app) sayNextSteps(ctx context.Context, command *cobra.Command, timeline
 		a.say("Next: %s", next("diagnose"))
 	default:
 		welcome := a.welcome(ctx, timeline.Eventful())
-		if welcome.Credentials = next("credentials"); len(welcome.Hosts) > 0 {
+		welcome.Credentials = next("credentials")
+		if len(welcome.Hosts) > 0 {
 			a.say("%s", strings.TrimSuffix(welcome.String(), "\n"))
 		}
 		if timeline.Eventful() && welcome.Hosts["identity"] != "" {
@@ -92,7 +93,8 @@ func (a *app) welcome(ctx context.Context, askDNS bool) ui.Welcome {
 	}
 	welcome.User = access.Username
 	// ingress-nginx listens on the controllers' own addresses.
-	if first := slices.IndexFunc(env.Facts.Nodes, func(node spec.Node) bool { return node.Controller }); first >= 0 && askDNS && !a.rehearsing {
+	first := slices.IndexFunc(env.Facts.Nodes, func(node spec.Node) bool { return node.Controller })
+	if first >= 0 && askDNS && !a.rehearsing {
 		welcome.Address = cmp.Or(cfg.Network.VIP, env.Facts.Nodes[first].Address)
 		welcome.Resolve(ctx, net.DefaultResolver.LookupHost)
 	}

@@ -81,7 +81,8 @@ func isDNSLabel(text string) bool {
 }
 
 func isDNSName(text string) bool {
-	return len(text) <= 253 && !slices.ContainsFunc(strings.Split(text, "."), func(label string) bool { return !isDNSLabel(label) })
+	badLabel := func(label string) bool { return !isDNSLabel(label) }
+	return len(text) <= 253 && !slices.ContainsFunc(strings.Split(text, "."), badLabel)
 }
 
 // onlyOf says whether text holds nothing but lower-case letters, digits and extra.

@@ -94,7 +94,11 @@ func (i GuestImage) validate(p *problems, key string, others nameClaims) {
 	}
 	p.between(key+".minDisk", i.MinDisk, 0, math.MaxInt32)
 	p.between(key+".minRAM", i.MinRAM, 0, math.MaxInt32)
-	for _, name := range []string{"id", "name", "owner", "status", "size", "visibility", "protected", "tags", "disk_format", "container_format", "min_disk", "min_ram"} {
+	attributes := []string{
+		"id", "name", "owner", "status", "size", "visibility", "protected", "tags",
+		"disk_format", "container_format", "min_disk", "min_ram",
+	}
+	for _, name := range attributes {
 		if _, set := i.Properties[name]; set {
 			p.add(child(key+".properties", name), "is one of the image's own attributes, not a property")
 		}

@@ -55,7 +55,10 @@ func (s *Stack) defaultCloud() {
 func (n Network) publicSubnet() Subnet {
 	gateway, err := netip.ParsePrefix(n.Gateway)
 	if err != nil || !gateway.Addr().Is4() {
-		return Subnet{CIDR: "10.96.250.0/24", Gateway: "10.96.250.10", DHCP: new(true), Pools: []AddressPool{{"10.96.250.200", "10.96.250.220"}}}
+		return Subnet{
+			CIDR: "10.96.250.0/24", Gateway: "10.96.250.10", DHCP: new(true),
+			Pools: []AddressPool{{"10.96.250.200", "10.96.250.220"}},
+		}
 	}
 	subnet := Subnet{CIDR: gateway.Masked().String(), Gateway: gateway.Addr().String(), DHCP: new(true)}
 	if vip, err := netip.ParseAddr(n.VIP); err == nil && gateway.Contains(vip) {
@@ -119,11 +122,12 @@ func (m *Manila) setDefaults() {
 }
 
 func (m *Magnum) setDefaults() {
+	const release = "https://github.com/vexxhost/capo-image-elements/releases/download/2025.12-3/"
 	if m.Images == nil {
 		for _, version := range []string{"v1.32.10", "v1.33.7", "v1.34.3"} {
 			m.Images = append(m.Images, GuestImage{
 				Name:       "ubuntu-2204-kube-" + version,
-				URL:        "https://github.com/vexxhost/capo-image-elements/releases/download/2025.12-3/ubuntu-22.04-" + version + ".qcow2",
+				URL:        release + "ubuntu-22.04-" + version + ".qcow2",
 				Properties: map[string]string{"os_distro": "ubuntu"},
 			})
 		}
@@ -142,7 +146,9 @@ func (i *Ironic) setDefaults(others []CloudNetwork) {
 	n.Name = cmp.Or(n.Name, "baremetal")
 	// A physical network carries one flat network at most.
 	carrier := cmp.Or(n.PhysicalNetwork, externalPhysicalNetwork)
-	taken := slices.ContainsFunc(others, func(o CloudNetwork) bool { return o.Type == "flat" && o.PhysicalNetwork == carrier })
+	taken := slices.ContainsFunc(others, func(o CloudNetwork) bool {
+		return o.Type == "flat" && o.PhysicalNetwork == carrier
+	})
 	if !taken {
 		n.Type = cmp.Or(n.Type, "flat")
 	}

@@ -69,7 +69,9 @@ func (d *document) decode(node *yaml.Node, key string, target reflect.Value, tag
 
 func (d *document) expect(node *yaml.Node, key string, kind yaml.Kind) bool {
 	if node.Kind != kind {
-		names := map[yaml.Kind]string{yaml.MappingNode: "a mapping", yaml.SequenceNode: "a list", yaml.ScalarNode: "a single value"}
+		names := map[yaml.Kind]string{
+			yaml.MappingNode: "a mapping", yaml.SequenceNode: "a list", yaml.ScalarNode: "a single value",
+		}
 		d.fail(node, key, "expected %s, found %s", names[kind], names[node.Kind])
 	}
 	return node.Kind == kind
@@ -177,7 +179,9 @@ func (d *document) decodeScalar(node *yaml.Node, key string, target reflect.Valu
 		target.SetBool(strings.EqualFold(text, "true"))
 	case target.CanInt(), target.CanUint(), target.CanFloat():
 		_, exact := scalar(node)
-		if _, err := strconv.Atoi(text); !target.CanFloat() && (err != nil || !exact) || node.Decode(target.Addr().Interface()) != nil {
+		_, err := strconv.Atoi(text)
+		whole := err == nil && exact
+		if (!target.CanFloat() && !whole) || node.Decode(target.Addr().Interface()) != nil {
 			d.fail(node, key, "expected a plain decimal number, found %q", text)
 		}
 	case tag.Get("path") != "":

@@ -23,7 +23,8 @@ type Network struct {
 	Backend NetworkBackend `yaml:"backend" enum:"openvswitch,ovn"`
 	// VIP is the public address that keepalived holds. Without one, keepalived is off.
 	VIP string `yaml:"vip"`
-	// VIPInterface carries the VIP, and needs an address of its own on each controller. By default it is the one in the VIP's subnet.
+	// VIPInterface carries the VIP, and needs an address of its own on each controller.
+	// By default it is the one in the VIP's subnet.
 	VIPInterface string `yaml:"vipInterface"`
 	// VRID is the VIP's virtual router ID, 51 by default.
 	VRID int `yaml:"vrid"`
@@ -58,7 +59,8 @@ func (s *Stack) validateNetwork(p *problems) {
 	case s.Profile != ProfileAIO || n.ExternalInterface != "":
 		p.add("network.gateway", "br-ex does NAT only with profile aio and no externalInterface")
 	case err != nil || !gateway.Addr().Is4() || gateway == gateway.Masked():
-		p.add("network.gateway", "%q is not a host's IPv4 address with its prefix length, such as %s", n.Gateway, defaultGateway)
+		p.add("network.gateway", "%q is not a host's IPv4 address with its prefix length, such as %s",
+			n.Gateway, defaultGateway)
 	}
 }
 

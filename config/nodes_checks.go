@@ -26,13 +26,16 @@ func (s *Stack) defaultNodes() {
 			node.Roles = []string{RoleController, RoleCompute}
 		}
 		if !node.Local {
-			node.SSH.Host, node.SSH.Port, node.SSH.User = cmp.Or(node.SSH.Host, node.Address), cmp.Or(node.SSH.Port, 22), cmp.Or(node.SSH.User, "root")
+			node.SSH.Host = cmp.Or(node.SSH.Host, node.Address)
+			node.SSH.Port = cmp.Or(node.SSH.Port, 22)
+			node.SSH.User = cmp.Or(node.SSH.User, "root")
 		}
 	}
 	s.Host.ParallelPulls = cmp.Or(s.Host.ParallelPulls, 2)
 
 	k := &s.Kubernetes
-	if k.Version = strings.TrimPrefix(k.Version, "v"); k.Version == "" || strings.HasPrefix(DefaultKubernetesVersion, k.Version+".") {
+	k.Version = strings.TrimPrefix(k.Version, "v")
+	if k.Version == "" || strings.HasPrefix(DefaultKubernetesVersion, k.Version+".") {
 		k.Version = DefaultKubernetesVersion
 	}
 	k.PodCIDR, k.ServiceCIDR = cmp.Or(k.PodCIDR, DefaultPodCIDR), cmp.Or(k.ServiceCIDR, DefaultServiceCIDR)
@@ -138,7 +141,8 @@ func (h Host) validate(p *problems) {
 
 func (k Kubernetes) validate(p *problems) {
 	if !regexp.MustCompile(`^1\.3[345]\.(0|[1-9][0-9]?)$`).MatchString(k.Version) {
-		p.add("kubernetes.version", "%q is not a release that stackctl installs: give one of 1.33, 1.34 or 1.35 in full, such as %s", k.Version, DefaultKubernetesVersion)
+		p.add("kubernetes.version", "%q is not a release that stackctl installs: "+
+			"give one of 1.33, 1.34 or 1.35 in full, such as %s", k.Version, DefaultKubernetesVersion)
 	}
 	p.nodeAddress("kubernetes.vip", k.VIP)
 	p.interfaceName("kubernetes.vipInterface", k.VIPInterface)
@@ -148,7 +152,10 @@ func (k Kubernetes) validate(p *problems) {
 			p.add("kubernetes."+key, "%q is not an image's name", image)
 		}
 	}
-	targets := []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeletconfiguration", "corednsdeployment"}
+	targets := []string{
+		"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler",
+		"kubeletconfiguration", "corednsdeployment",
+	}
 	for target := range sorted(k.Patches) {
 		if !slices.Contains(targets, target) {
 			p.add(child("kubernetes.patches", target), "unknown target%s", suggestOrList(target, targets))
@@ -171,7 +178,9 @@ func (p *problems) nodeAddress(key, text string) {
 }
 
 func (p *problems) ipv4Range(key, text string) {
-	if prefix, err := netip.ParsePrefix(text); text != "" && (err != nil || !prefix.Addr().Is4() || prefix != prefix.Masked() || prefix.Bits() < 8 || prefix.Bits() > 24) {
+	prefix, err := netip.ParsePrefix(text)
+	isNetwork := err == nil && prefix.Addr().Is4() && prefix == prefix.Masked()
+	if text != "" && (!isNetwork || prefix.Bits() < 8 || prefix.Bits() > 24) {
 		p.add(key, "%q is not an IPv4 network between /8 and /24, such as %s", text, DefaultPodCIDR)
 	}
 }

@@ -47,7 +47,8 @@ func New(stages []Stage) (*Graph, error) {
 		}
 		for _, other := range stage.Edges() {
 			if !graph.Has(other) {
-				problems = multierror.Append(problems, fmt.Errorf("stage %s depends on %s, which is unknown or turned off", stage.Name, other))
+				problems = multierror.Append(problems,
+					fmt.Errorf("stage %s depends on %s, which is unknown or turned off", stage.Name, other))
 			}
 		}
 	}

@@ -100,8 +100,9 @@ func walk(name string, edges func(string) []string, seen map[string]bool, leave 
 func (g *Graph) dependantsFirst() []string {
 	var order []string
 	seen := map[string]bool{}
+	edges := func(name string) []string { return g.Stage(name).Edges() }
 	for _, stage := range g.stages {
-		walk(stage.Name, func(name string) []string { return g.Stage(name).Edges() }, seen, func(name string) { order = append(order, name) })
+		walk(stage.Name, edges, seen, func(name string) { order = append(order, name) })
 	}
 	slices.Reverse(order)
 	return order
@@ -112,9 +113,10 @@ func (g *Graph) groups() map[string][]string {
 	dependants := g.dependants()
 	groups := map[string][]string{}
 	seen := map[string]bool{}
+	dependantsOf := func(name string) []string { return dependants[name] }
 	for _, root := range g.dependantsFirst() {
 		var group []string
-		walk(root, func(name string) []string { return dependants[name] }, seen, func(name string) { group = append(group, name) })
+		walk(root, dependantsOf, seen, func(name string) { group = append(group, name) })
 		for _, member := range group {
 			groups[member] = group
 		}

@@ -58,7 +58,10 @@ func Run(ctx context.Context, graph *Graph, options Options, work Work) error {
 	remaining := graph.remaining()
 	contexts := map[string]context.Context{}
 	for _, stage := range graph.stages {
-		task := &Task{Stage: stage, run: r, priority: remaining[stage.Name], applied: make(chan struct{}), ready: make(chan struct{})}
+		task := &Task{
+			Stage: stage, run: r, priority: remaining[stage.Name],
+			applied: make(chan struct{}), ready: make(chan struct{}),
+		}
 		contexts[stage.Name], task.cancel = context.WithCancelCause(ctx)
 		r.tasks[stage.Name] = task
 		task.emit(Planned, "", stage.Edges()...)

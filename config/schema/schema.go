@@ -46,7 +46,9 @@ func JSON(builtIn []string) ([]byte, error) {
 			addEnums(definition, owner)
 		}
 	}
-	root.Definitions["Chart"] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, root.Definitions["Chart"]}}
+	root.Definitions["Chart"] = &jsonschema.Schema{
+		AnyOf: []*jsonschema.Schema{{Type: "string"}, root.Definitions["Chart"]},
+	}
 	stack := root.Definitions["Stack"]
 	stack.PatternProperties = map[string]*jsonschema.Schema{"^x-": jsonschema.TrueSchema}
 	stages := stack.Properties.Value("stages")
@@ -66,7 +68,10 @@ func textForms(t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[config.Secret]():
 		forms := []*jsonschema.Schema{{Type: "string"}}
 		for _, key := range []string{"file", "env"} {
-			form := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), Required: []string{key}, AdditionalProperties: jsonschema.FalseSchema}
+			form := &jsonschema.Schema{
+				Type: "object", Properties: jsonschema.NewProperties(),
+				Required: []string{key}, AdditionalProperties: jsonschema.FalseSchema,
+			}
 			form.Properties.Set(key, &jsonschema.Schema{Type: "string"})
 			forms = append(forms, form)
 		}

@@ -20,7 +20,10 @@ const AdminPasswordSecret = "openstack_helm_endpoints_keystone_admin_password"
 
 // administrator is the cloud's first user.
 func administrator(cfg *config.Stack, password string) openstack.Credentials {
-	return openstack.Credentials{Username: "admin-" + cfg.Region, Password: password, Project: "admin", Domain: "Default", Region: cfg.Region}
+	return openstack.Credentials{
+		Username: "admin-" + cfg.Region, Password: password,
+		Project: "admin", Domain: "Default", Region: cfg.Region,
+	}
 }
 
 type cloudWork func(ctx context.Context, env *spec.Env, cloud *openstack.Cloud) error
@@ -30,7 +33,8 @@ func (c *catalogue) cloudAction(summary string, inputs func(*spec.Env) []string,
 	return &spec.Action{Summary: summary, Inputs: inputs, Run: func(ctx context.Context, env *spec.Env) error {
 		client := serviceClient(env)
 		defer client.CloseIdleConnections()
-		cloud, err := openstack.Connect(ctx, client, administrator(c.cfg, env.Secrets.Password(AdminPasswordSecret)), env.Progress)
+		admin := administrator(c.cfg, env.Secrets.Password(AdminPasswordSecret))
+		cloud, err := openstack.Connect(ctx, client, admin, env.Progress)
 		if err != nil {
 			return err
 		}

@@ -26,13 +26,19 @@ func (c *catalogue) neutronNetworks() spec.Step {
 
 // glanceImages uploads cloud.images. It goes last in the stage glance, and needs keystone.
 func (c *catalogue) glanceImages() spec.Step {
-	return spec.Step{Name: "images", Needs: []string{"keystone"}, AfterReady: true, Action: c.uploadAction(c.cfg.Cloud.Images)}
+	return spec.Step{
+		Name: "images", Needs: []string{"keystone"}, AfterReady: true,
+		Action: c.uploadAction(c.cfg.Cloud.Images),
+	}
 }
 
 // magnumImages uploads the images of Kubernetes nodes. It needs keystone and glance. Magnum's chart
 // does not depend on them, so it goes last.
 func (c *catalogue) magnumImages() spec.Step {
-	return spec.Step{Name: "images", Needs: []string{"keystone", "glance"}, Action: c.uploadAction(c.cfg.Cloud.Magnum.Images)}
+	return spec.Step{
+		Name: "images", Needs: []string{"keystone", "glance"},
+		Action: c.uploadAction(c.cfg.Cloud.Magnum.Images),
+	}
 }
 
 // ensureEach goes on after a failure, so that one bad item does not keep the others from the cloud.
@@ -40,7 +46,8 @@ func ensureEach[T any](items []T, ensure func(*openstack.Cloud, context.Context,
 	return func(ctx context.Context, _ *spec.Env, cloud *openstack.Cloud) (failures error) {
 		for _, item := range items {
 			_, err := ensure(cloud, ctx, item)
-			if failures = errors.Join(failures, err); ctx.Err() != nil {
+			failures = errors.Join(failures, err)
+			if ctx.Err() != nil {
 				break
 			}
 		}
@@ -51,9 +58,10 @@ func ensureEach[T any](items []T, ensure func(*openstack.Cloud, context.Context,
 func (c *catalogue) uploadAction(images []config.GuestImage) *spec.Action {
 	return prefetching(images, c.cloudAction("upload the images", dependsOn(images),
 		func(ctx context.Context, env *spec.Env, cloud *openstack.Cloud) error {
-			return ensureEach(images, func(cloud *openstack.Cloud, ctx context.Context, image config.GuestImage) (string, error) {
+			upload := func(cloud *openstack.Cloud, ctx context.Context, image config.GuestImage) (string, error) {
 				return ensureImage(ctx, env, cloud, image)
-			})(ctx, env, cloud)
+			}
+			return ensureEach(images, upload)(ctx, env, cloud)
 		}))
 }
 

@@ -11,7 +11,8 @@ import (
 // keycloakDatabase makes the database and user keycloak. It goes before Keycloak's chart, and needs percona.
 func (c *catalogue) keycloakDatabase() spec.Step {
 	account := func(env *spec.Env) database.Account {
-		return database.Account{Database: "keycloak", User: "keycloak", Password: env.Secrets.Password("keycloak_database_password")}
+		password := env.Secrets.Password("keycloak_database_password")
+		return database.Account{Database: "keycloak", User: "keycloak", Password: password}
 	}
 	return spec.Step{Name: "database", Needs: []string{"percona"}, Action: &spec.Action{
 		Summary: "create Keycloak's database and user",

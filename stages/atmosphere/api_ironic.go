@@ -24,7 +24,8 @@ func (c *catalogue) ironicResources() spec.Step {
 		c.cloudAction("create the bare-metal network and upload the agent", dependsOn(settings),
 			func(ctx context.Context, env *spec.Env, cloud *openstack.Cloud) error {
 				if settings.Network.Type == "" {
-					env.Notice("network " + settings.Network.Name + " reaches no physical machine: set cloud.ironic.network.type to vlan")
+					env.Notice("network " + settings.Network.Name +
+						" reaches no physical machine: set cloud.ironic.network.type to vlan")
 				}
 				if _, err := cloud.EnsureNetwork(ctx, settings.Network); err != nil {
 					return err

@@ -41,7 +41,8 @@ const operatorsRealm = "atmosphere"
 
 func (c *catalogue) realms() []config.Domain {
 	realms := c.cfg.Cloud.Domains
-	if slices.ContainsFunc(realms, func(d config.Domain) bool { return d.Name == operatorsRealm }) || !c.enabled(prometheusStack) {
+	declared := slices.ContainsFunc(realms, func(d config.Domain) bool { return d.Name == operatorsRealm })
+	if declared || !c.enabled(prometheusStack) {
 		return realms
 	}
 	return append(slices.Clone(realms), config.Domain{Name: operatorsRealm, Label: "Atmosphere"})

@@ -98,7 +98,9 @@ func ensureManagementNetwork(ctx context.Context, env *spec.Env, cloud *openstac
 	return nil
 }
 
-func ensureHealthManagerPorts(ctx context.Context, cloud *openstack.Cloud, networkID string, nodes []string) ([]netip.Addr, error) {
+func ensureHealthManagerPorts(
+	ctx context.Context, cloud *openstack.Cloud, networkID string, nodes []string,
+) ([]netip.Addr, error) {
 	if len(nodes) == 0 {
 		return nil, errors.New("no node is a controller, so the health manager has nowhere to run")
 	}

@@ -22,7 +22,8 @@ func brokerSecretName(service string) string { return brokerName(service) + "-de
 // brokerAdministrator keeps the name and password that the operator chose, if it got there first.
 func brokerAdministrator(service string, env *spec.Env) (username, password string) {
 	adopt := func(key string) string {
-		return env.Secrets.Adopted("rabbitmq_"+service+"_default_user_"+key, openStackNamespace, brokerSecretName(service), key)
+		return env.Secrets.Adopted("rabbitmq_"+service+"_default_user_"+key,
+			openStackNamespace, brokerSecretName(service), key)
 	}
 	return adopt("username"), adopt("password")
 }
@@ -98,7 +99,9 @@ func enableFeatureFlags(ctx context.Context, env *spec.Env, name, image string) 
 		return nil
 	}
 	env.Progress("enabling RabbitMQ's feature flags")
-	if _, err := env.Cluster.Exec(ctx, openStackNamespace, name, "rabbitmq", nil, "rabbitmqctl", "enable_feature_flag", "all"); err != nil {
+	_, err = env.Cluster.Exec(ctx, openStackNamespace, name, "rabbitmq", nil,
+		"rabbitmqctl", "enable_feature_flag", "all")
+	if err != nil {
 		return fmt.Errorf("enable the feature flags of pod %s: %w", name, err)
 	}
 	return nil

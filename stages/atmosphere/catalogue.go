@@ -20,9 +20,12 @@ type catalogue struct {
 // Names lists every stage of the catalogue, enabled or not, layer by layer.
 func Names() []string {
 	return []string{
-		"node-labels", "cilium", "envoy-gateway", "cert-manager", "cluster-issuer", "ingress-nginx", "csi", "keepalived",
-		"rabbitmq-operator", "percona-operator", "percona", "memcached", "valkey", "keycloak", "rook-ceph", "ceph", "object-store",
-		"keystone", "barbican", "glance", "cinder", "staffeln", "placement", "openvswitch", "ovn", "libvirt", "neutron-coredns",
+		"node-labels", "cilium", "envoy-gateway", "cert-manager", "cluster-issuer", "ingress-nginx",
+		"csi", "keepalived",
+		"rabbitmq-operator", "percona-operator", "percona", "memcached", "valkey", "keycloak",
+		"rook-ceph", "ceph", "object-store",
+		"keystone", "barbican", "glance", "cinder", "staffeln", "placement",
+		"openvswitch", "ovn", "libvirt", "neutron-coredns",
 		"nova", "neutron", "heat", "octavia", "magnum", "manila", "horizon", "designate", "ironic",
 		"orc", "cluster-api",
 		"secretgen", "node-feature-discovery", "kube-prometheus-stack", "loki", "vector", "goldpinger",
@@ -79,7 +82,8 @@ func (c *catalogue) platformStages() []spec.Stage {
 		c.rookCephStage(), c.cephStage(),
 		c.orcStage(), c.clusterAPIStage(),
 		c.secretgenStage(), c.nodeFeatureDiscoveryStage(), c.prometheusStage(), c.lokiStage(), c.vectorStage(),
-		c.goldpingerStage(), c.ipmiExporterStage(), c.smartctlExporterStage(), c.pushgatewayStage(), c.openStackExporterStage(),
+		c.goldpingerStage(), c.ipmiExporterStage(), c.smartctlExporterStage(),
+		c.pushgatewayStage(), c.openStackExporterStage(),
 		c.certificatesStage(),
 	}
 }

@@ -45,7 +45,8 @@ func (c *catalogue) cephStage() spec.Stage {
 
 // cephRemains leaves the wiping to the user: Rook skips a listed device that holds other data, so the list is no proof.
 func cephRemains(devices []string) string {
-	text := "Ceph's data is still on the nodes, and no new Ceph starts until it is gone. As root on each node:\n  rm -rf /var/lib/rook\n" +
+	text := "Ceph's data is still on the nodes, and no new Ceph starts until it is gone. As root on each node:\n" +
+		"  rm -rf /var/lib/rook\n" +
 		"and, for each device that \"lsblk --fs\" shows there as ceph_bluestore:"
 	for _, device := range devices {
 		if !strings.HasPrefix(device, "/") {
@@ -59,7 +60,10 @@ func cephRemains(devices []string) string {
 // cephPool is the spec of a replicated pool. Rook's cluster on one node has one copy of everything.
 func (c *catalogue) cephPool() config.Values {
 	if c.cfg.Storage.Ceph != nil && !c.ha() {
-		return config.Values{"failureDomain": "osd", "replicated": config.Values{"size": int64(1), "requireSafeReplicaSize": false}}
+		return config.Values{
+			"failureDomain": "osd",
+			"replicated":    config.Values{"size": int64(1), "requireSafeReplicaSize": false},
+		}
 	}
 	return config.Values{"failureDomain": "host", "replicated": config.Values{"size": int64(3)}}
 }
@@ -67,7 +71,8 @@ func (c *catalogue) cephPool() config.Values {
 func (c *catalogue) cephReleaseStep(variants []string, layers ...config.Values) spec.Step {
 	step := releaseStep(openStackNamespace, cephCluster, func(context.Context, *spec.Env) ([]config.Values, error) {
 		all := []config.Values{
-			valueAt("cephClusterSpec.cephVersion.image", c.image("ceph")), c.pullPolicyAt("cephClusterSpec.cephVersion.imagePullPolicy"),
+			valueAt("cephClusterSpec.cephVersion.image", c.image("ceph")),
+			c.pullPolicyAt("cephClusterSpec.cephVersion.imagePullPolicy"),
 		}
 		for _, variant := range variants {
 			static, err := staticValues(variant)

@@ -44,7 +44,10 @@ func (i cephIdentity) serviceAddresses() []any {
 	for _, monitor := range i.monitors {
 		if i.awaited {
 			addresses = append(addresses, config.Values{"ip": monitor})
-		} else if address, err := netip.ParseAddrPort(monitor); err == nil && slices.Contains([]uint16{6789, 3300}, address.Port()) {
+			continue
+		}
+		address, err := netip.ParseAddrPort(monitor)
+		if err == nil && slices.Contains([]uint16{6789, 3300}, address.Port()) {
 			addresses = append(addresses, config.Values{"ip": address.Addr().String()})
 		}
 	}
@@ -66,7 +69,8 @@ func (c *catalogue) cephClientObjects(ctx context.Context, env *spec.Env) ([]*un
 	}
 	objects := []*unstructured.Unstructured{
 		textSecret(openStackNamespace, "pvc-ceph-client-key", "kubernetes.io/rbd", map[string]string{"key": key}),
-		object("v1", "Service", openStackNamespace, "ceph-mon", valueAt("spec", config.Values{"clusterIP": "None", "ports": ports})),
+		object("v1", "Service", openStackNamespace, "ceph-mon",
+			valueAt("spec", config.Values{"clusterIP": "None", "ports": ports})),
 	}
 	if addresses := c.cephIdentity(env).serviceAddresses(); len(addresses) > 0 {
 		objects = append(objects, object("v1", "Endpoints", openStackNamespace, "ceph-mon",
@@ -99,7 +103,7 @@ func secretAfter(ctx context.Context, env *spec.Env, output spec.Output, secret,
 
 // cephConfigStep installs ceph-provisioners, which as configured only writes ceph.conf into ConfigMap ceph-etc.
 func (c *catalogue) cephConfigStep() spec.Step {
-	return releaseStep(openStackNamespace, "ceph-provisioners", func(_ context.Context, env *spec.Env) ([]config.Values, error) {
+	values := func(_ context.Context, env *spec.Env) ([]config.Values, error) {
 		identity := c.cephIdentity(env)
 		layers := []config.Values{
 			valueAt("conf.ceph.global.fsid", identity.fsid),
@@ -110,5 +114,6 @@ func (c *catalogue) cephConfigStep() spec.Step {
 			layers = append(layers, valueAt("network", config.Values{"public": own.Network, "cluster": own.Network}))
 		}
 		return layers, nil
-	})
+	}
+	return releaseStep(openStackNamespace, "ceph-provisioners", values)
 }

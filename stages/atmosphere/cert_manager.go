@@ -14,7 +14,7 @@ import (
 const certManagerNamespace = "cert-manager"
 
 func (c *catalogue) certManagerStage() spec.Stage {
-	chart := releaseStep(certManagerNamespace, "cert-manager", func(_ context.Context, env *spec.Env) ([]config.Values, error) {
+	layers := func(_ context.Context, env *spec.Env) ([]config.Values, error) {
 		return []config.Values{
 			nodesRoots(env.Facts.Nodes),
 			valueAt("image", c.repositoryImage("cert_manager_controller")),
@@ -23,9 +23,13 @@ func (c *catalogue) certManagerStage() spec.Stage {
 			valueAt("acmesolver.image", c.repositoryImage("cert_manager_acmesolver")),
 			valueAt("startupapicheck.image", c.repositoryImage("cert_manager_startupapicheck")),
 		}, nil
-	})
+	}
+	chart := releaseStep(certManagerNamespace, "cert-manager", layers)
 	chart.Chart.Source, chart.Chart.Dir = source.CertManager, "roles/cert_manager/files/chart"
-	return spec.Stage{Name: "cert-manager", Summary: "Certificate controller", Estimate: 30 * time.Second, Steps: []spec.Step{chart}}
+	return spec.Stage{
+		Name: "cert-manager", Summary: "Certificate controller", Estimate: 30 * time.Second,
+		Steps: []spec.Step{chart},
+	}
 }
 
 // nodesRoots has a private ACME server or DNS API trusted if the controllers trust it. Where they keep their roots in

@@ -9,8 +9,8 @@ import (
 	"github.com/stackctl/stackctl/wait"
 )
 
-// certificatesStage gates the certificates that cert-manager makes for the Ingresses. It comes last and nothing needs it:
-// an HTTP-01 order needs the VIP, which waits for Neutron, so no service can wait for its own.
+// certificatesStage gates the certificates that cert-manager makes for the Ingresses. It comes last and nothing
+// needs it: an HTTP-01 order needs the VIP, which waits for Neutron, so no service can wait for its own.
 func (c *catalogue) certificatesStage() spec.Stage {
 	stage := spec.Stage{
 		Name: "certificates", Summary: "Waits for the public names' certificates",

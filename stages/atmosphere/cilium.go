@@ -19,7 +19,7 @@ import (
 )
 
 func (c *catalogue) ciliumStage() spec.Stage {
-	chart := releaseStep(metav1.NamespaceSystem, "cilium", func(ctx context.Context, env *spec.Env) ([]config.Values, error) {
+	layers := func(ctx context.Context, env *spec.Env) ([]config.Values, error) {
 		ranges, err := c.podRanges(ctx, env)
 		operator := c.repositoryImage("cilium_operator")
 		if name := parseImage(c.image("cilium_operator")).name(); strings.HasSuffix(name, "-generic") {
@@ -33,7 +33,8 @@ func (c *catalogue) ciliumStage() spec.Stage {
 			valuesIf(!c.ha(), valueAt("operator.replicas", int64(1))),
 			valueAt("ipam.operator.clusterPoolIPv4PodCIDRList", anyList(ranges...)),
 		}, err
-	})
+	}
+	chart := releaseStep(metav1.NamespaceSystem, "cilium", layers)
 	chart.Chart.Source, chart.Chart.Dir = source.Kubernetes, "roles/cilium/files/chart"
 	// Other controllers lift these a while after the agent is ready. Until then a DaemonSet wants no pod, and looks ready.
 	chart.Wait = []wait.Target{wait.Untainted(corev1.TaintNodeNotReady), wait.Untainted("node.cilium.io/agent-not-ready")}

@@ -9,7 +9,8 @@ import (
 )
 
 // staffelnBackupRule has Staffeln approve the deletion of a backup, since it may be one that Staffeln keeps.
-const staffelnBackupRule = "rule:admin_api or (project_id:%(project_id)s and http://staffeln-api:8808/v1/backup?backup_id=%(id)s)"
+const staffelnBackupRule = "rule:admin_api or " +
+	"(project_id:%(project_id)s and http://staffeln-api:8808/v1/backup?backup_id=%(id)s)"
 
 func (c *catalogue) cinder() service {
 	return service{
@@ -30,7 +31,8 @@ func (c *catalogue) cinderValues(*spec.Env) (config.Values, error) {
 	}
 	if c.cfg.Storage.None {
 		if !c.overridden("cinder", "conf.backends") {
-			return nil, errors.New("cinder has nowhere to keep volumes: storage.none is set and stages.cinder.values has no conf.backends")
+			return nil, errors.New("cinder has nowhere to keep volumes: " +
+				"storage.none is set and stages.cinder.values has no conf.backends")
 		}
 		return staticValues("cinder-without-ceph", nested(values))
 	}

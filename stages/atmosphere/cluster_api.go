@@ -82,7 +82,8 @@ func (r clusterAPIRelease) checkUpgrade(from string) error {
 	if next := slices.IndexFunc(clusterAPIReleases(), reachable); next >= 0 {
 		advice = "first upgrade with stages.cluster-api.version: " + clusterAPIReleases()[next].core
 	}
-	return fmt.Errorf("cannot upgrade Cluster API from %s to %s, more than three minor versions at once: %s", from, r.core, advice)
+	return fmt.Errorf("cannot upgrade Cluster API from %s to %s, more than three minor versions at once: %s",
+		from, r.core, advice)
 }
 
 // installedClusterAPI reads clusterctl's inventory, which also shows what clusterctl installed or upgraded.

@@ -27,17 +27,21 @@ func (r clusterAPIRelease) providers() []clusterAPIProvider {
 	const images = "registry.k8s.io/cluster-api/"
 	return []clusterAPIProvider{
 		{
-			"cluster-api", "cluster-api", "CoreProvider", r.core, "capi-system", "core-components.yaml",
-			"cluster_api_controller", images + "cluster-api-controller",
+			label: "cluster-api", name: "cluster-api", kind: "CoreProvider", version: r.core,
+			namespace: "capi-system", file: "core-components.yaml",
+			imageKey: "cluster_api_controller", repository: images + "cluster-api-controller",
 		}, {
-			"bootstrap-kubeadm", "kubeadm", "BootstrapProvider", r.core, "capi-kubeadm-bootstrap-system", "bootstrap-components.yaml",
-			"cluster_api_kubeadm_bootstrap_controller", images + "kubeadm-bootstrap-controller",
+			label: "bootstrap-kubeadm", name: "kubeadm", kind: "BootstrapProvider", version: r.core,
+			namespace: "capi-kubeadm-bootstrap-system", file: "bootstrap-components.yaml",
+			imageKey: "cluster_api_kubeadm_bootstrap_controller", repository: images + "kubeadm-bootstrap-controller",
 		}, {
-			"control-plane-kubeadm", "kubeadm", "ControlPlaneProvider", r.core, "capi-kubeadm-control-plane-system", "control-plane-components.yaml",
-			"cluster_api_kubeadm_control_plane_controller", images + "kubeadm-control-plane-controller",
+			label: "control-plane-kubeadm", name: "kubeadm", kind: "ControlPlaneProvider", version: r.core,
+			namespace: "capi-kubeadm-control-plane-system", file: "control-plane-components.yaml",
+			imageKey: "cluster_api_kubeadm_control_plane_controller", repository: images + "kubeadm-control-plane-controller",
 		}, {
-			"infrastructure-openstack", "openstack", "InfrastructureProvider", r.openStack, "capo-system", "infrastructure-components.yaml",
-			"cluster_api_openstack_controller", "registry.k8s.io/capi-openstack/capi-openstack-controller",
+			label: "infrastructure-openstack", name: "openstack", kind: "InfrastructureProvider", version: r.openStack,
+			namespace: "capo-system", file: "infrastructure-components.yaml",
+			imageKey: "cluster_api_openstack_controller", repository: "registry.k8s.io/capi-openstack/capi-openstack-controller",
 		},
 	}
 }
@@ -60,8 +64,10 @@ func (c *catalogue) clusterAPIObjects(ctx context.Context, env *spec.Env) ([]*un
 		}
 		entry := object(clusterctlGroup+"/v1alpha3", "Provider", provider.namespace, provider.label,
 			config.Values{"providerName": provider.name, "type": provider.kind, "version": provider.version})
-		for _, component := range append(components, labelled(entry, map[string]string{clusterctlGroup + "/core": "inventory"})) {
-			objects = append(objects, labelled(component, map[string]string{clusterctlGroup: "", "cluster.x-k8s.io/provider": provider.label}))
+		inventory := labelled(entry, map[string]string{clusterctlGroup + "/core": "inventory"})
+		for _, component := range append(components, inventory) {
+			labels := map[string]string{clusterctlGroup: "", "cluster.x-k8s.io/provider": provider.label}
+			objects = append(objects, labelled(component, labels))
 		}
 	}
 	return objects, nil

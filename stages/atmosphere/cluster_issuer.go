@@ -115,7 +115,7 @@ func certificatesOnly(text string) string {
 
 // caBundleStep takes the public roots from the binary, so the bundle is the same whichever machine runs stackctl.
 func caBundleStep(namespace string) spec.Step {
-	step := builtStep("ca-bundle-"+namespace, namespace, func(_ context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	build := func(_ context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
 		var trusted strings.Builder
 		for root := range bundle.Roots() {
 			if root.Constraint == nil { // a PEM file cannot say "distrusted after"
@@ -123,8 +123,10 @@ func caBundleStep(namespace string) spec.Step {
 			}
 		}
 		trusted.WriteString(env.Output("cluster-issuer", caOutput).Text)
-		return []*unstructured.Unstructured{textConfigMap(namespace, caBundleConfigMap, config.Values{caBundleKey: trusted.String()})}, nil
-	})
+		configMap := textConfigMap(namespace, caBundleConfigMap, config.Values{caBundleKey: trusted.String()})
+		return []*unstructured.Unstructured{configMap}, nil
+	}
+	step := builtStep("ca-bundle-"+namespace, namespace, build)
 	step.Manifests.Inputs = func(env *spec.Env) []string { return []string{env.Output("cluster-issuer", caOutput).Text} }
 	return step
 }

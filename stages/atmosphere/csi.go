@@ -45,13 +45,14 @@ func (c *catalogue) rbdSteps() []spec.Step {
 	for _, resource := range []string{"cephblockpools.ceph.rook.io", "cephclients.ceph.rook.io"} {
 		pool.Wait = append(pool.Wait, wait.Field(resource, openStackNamespace, rbdClaims, "status.phase", "Ready"))
 	}
-	user := publishStep("csi", "the Ceph user behind claims", func(ctx context.Context, env *spec.Env) (map[string]string, error) {
+	readUser := func(ctx context.Context, env *spec.Env) (map[string]string, error) {
 		if _, err := secretValue(ctx, env, openStackNamespace, clientSecret, rbdClaims); err != nil {
 			return nil, err
 		}
 		return map[string]string{"user": rbdClaims}, nil
-	})
-	driver := releaseStep(metav1.NamespaceSystem, "ceph-csi-rbd", func(ctx context.Context, env *spec.Env) ([]config.Values, error) {
+	}
+	user := publishStep("csi", "the Ceph user behind claims", readUser)
+	layers := func(ctx context.Context, env *spec.Env) ([]config.Values, error) {
 		key, err := secretAfter(ctx, env, env.Output("csi", "user"), clientSecret, rbdClaims)
 		ceph := c.cephIdentity(env)
 		return []config.Values{
@@ -67,14 +68,16 @@ func (c *catalogue) rbdSteps() []spec.Step {
 			valueAt("nodeplugin.registrar.image", c.repositoryImage("csi_node_driver_registrar")),
 			valueAt("nodeplugin.plugin.image", c.repositoryImage("csi_rbd_plugin")),
 		}, err
-	})
+	}
+	driver := releaseStep(metav1.NamespaceSystem, "ceph-csi-rbd", layers)
 	if existing := c.cfg.Storage.ExistingCeph; existing != nil {
 		return []spec.Step{poolSizeStep(existing.FSID), pool, user, driver}
 	}
 	return []spec.Step{pool, user, driver}
 }
 
-// claimsPool leaves a pool that an existing Ceph has already as it is. Rook would resize it, and move it to a new CRUSH rule.
+// claimsPool leaves a pool that an existing Ceph has already as it is.
+// Rook would resize it, and move it to a new CRUSH rule.
 func (c *catalogue) claimsPool(env *spec.Env) config.Values {
 	pool := c.cephPool()
 	if c.cfg.Storage.ExistingCeph == nil {

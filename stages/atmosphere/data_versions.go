@@ -46,8 +46,9 @@ func rabbitMQServer() dataServer {
 func perconaServer() dataServer {
 	return dataServer{
 		imageKey: "percona_xtradb_cluster", kind: "PerconaXtraDBCluster", imagePath: []string{"spec", "pxc", "image"},
-		reaches:  func(from, to *version.Version) bool { return to.Major() == from.Major() && to.Minor() == from.Minor() },
-		advice:   "its operator cannot do that by a change of image, so upgrade the cluster first, with Atmosphere or by Percona's procedure",
+		reaches: func(from, to *version.Version) bool { return to.Major() == from.Major() && to.Minor() == from.Minor() },
+		advice: "its operator cannot do that by a change of image, " +
+			"so upgrade the cluster first, with Atmosphere or by Percona's procedure",
 		sizePath: []string{"spec", "pxc", "volumeSpec", "persistentVolumeClaim", "resources", "requests", "storage"},
 	}
 }

@@ -89,7 +89,10 @@ func (c *catalogue) databaseEndpoint(name string, env *spec.Env) config.Values {
 
 func (c *catalogue) brokerEndpoint(name string, env *spec.Env) config.Values {
 	// With a statefulset the charts would address the broker's pods by names that do not exist.
-	values := config.Values{"statefulset": nil, "auth." + name + ".password": endpointSecret(env, name+"_rabbitmq_password")}
+	values := config.Values{
+		"statefulset":                nil,
+		"auth." + name + ".password": endpointSecret(env, name+"_rabbitmq_password"),
+	}
 	if server := c.cfg.RabbitMQ.Existing; server != nil {
 		return config.Merge(nested(values), outsideEndpoint(server, "amqp"))
 	}

@@ -35,7 +35,9 @@ func (c *catalogue) interfaceGuard(workload string) []config.Patch {
 		config.Values{"name": "INTERFACE", "value": network.ExternalInterface},
 		nested(config.Values{"name": "NODE_ADDRESS", "valueFrom.fieldRef.fieldPath": "status.hostIP"}))
 	// Text, lists and maps always encode.
-	patch, _ := json.Marshal([]config.Values{{"op": "add", "path": "/spec/template/spec/initContainers/0", "value": guard}})
+	patch, _ := json.Marshal([]config.Values{
+		{"op": "add", "path": "/spec/template/spec/initContainers/0", "value": guard},
+	})
 	return workloadPatches(workload, string(patch))
 }
 

@@ -24,18 +24,23 @@ func (c *catalogue) gatewaySteps() []spec.Step {
 	if c.cfg.Network.Gateway == "" {
 		return nil
 	}
-	return []spec.Step{builtStep("gateway", openStackNamespace, func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	build := func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
 		settings, err := c.gatewaySettings(ctx, env)
 		if err != nil {
 			return nil, err
 		}
 		router := c.scriptContainer("gateway", gatewayScript, settings...)
-		router["securityContext"] = nested(config.Values{"runAsUser": int64(0), "capabilities.add": []any{"NET_ADMIN", "NET_RAW"}})
-		router["readinessProbe"] = nested(config.Values{"exec.command": []any{"test", "-e", "/tmp/ready"}, "periodSeconds": int64(5)})
+		router["securityContext"] = nested(config.Values{
+			"runAsUser": int64(0), "capabilities.add": []any{"NET_ADMIN", "NET_RAW"},
+		})
+		router["readinessProbe"] = nested(config.Values{
+			"exec.command": []any{"test", "-e", "/tmp/ready"}, "periodSeconds": int64(5),
+		})
 		return []*unstructured.Unstructured{componentWorkload("DaemonSet", "neutron", "external-gateway", config.Values{
 			"hostNetwork": true, "automountServiceAccountToken": false, "containers": []any{router},
 		})}, nil
-	})}
+	}
+	return []spec.Step{builtStep("gateway", openStackNamespace, build)}
 }
 
 // gatewaySettings are the script's variables.

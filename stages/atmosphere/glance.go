@@ -10,9 +10,10 @@ import (
 func (c *catalogue) glance() service {
 	return service{
 		name: "glance", summary: "Images", estimate: 2 * time.Minute,
-		uses:       c.cephIfAny(),
-		endpoints:  apiEndpoints + "image dashboard",
-		images:     identityImages + "bootstrap rabbit_init glance_api glance_db_sync glance_metadefs_load glance_storage_init",
+		uses:      c.cephIfAny(),
+		endpoints: apiEndpoints + "image dashboard",
+		images: identityImages + "bootstrap rabbit_init " +
+			"glance_api glance_db_sync glance_metadefs_load glance_storage_init",
 		values:     c.glanceValues,
 		slowProbes: []container{{"glance-api", 0}},
 		after:      []spec.Step{c.glanceImages()},

@@ -29,7 +29,9 @@ func (c *catalogue) horizonValues(env *spec.Env) (config.Values, error) {
 	if c.federated() {
 		var choices []any
 		for _, domain := range c.cfg.Cloud.Domains {
-			choices = append(choices, config.Values{"name": domain.Name, "label": domain.Label, "idp": domain.Name, "protocol": "openid"})
+			choices = append(choices, config.Values{
+				"name": domain.Name, "label": domain.Label, "idp": domain.Name, "protocol": "openid",
+			})
 		}
 		settings["auth.idp_mapping"] = choices
 		settings["auth.sso"] = config.Values{"enabled": true, "initial_choice": c.cfg.Cloud.Domains[0].Name}

@@ -45,17 +45,19 @@ func (c *catalogue) missingPublicNames(ctx context.Context, env *spec.Env) ([]cl
 	}
 	corefile, ok := withPublicNames(live.Data["Corefile"], c.servedHostnames())
 	if !ok {
-		env.Notice("found no CoreDNS configuration to extend in kube-system/coredns: pods need outside DNS for the public names")
+		env.Notice("found no CoreDNS configuration to extend in kube-system/coredns: " +
+			"pods need outside DNS for the public names")
 		return nil, nil
 	}
 	if corefile == live.Data["Corefile"] {
 		return nil, nil
 	}
-	return []clusterEdit{{summary: "point the public names at ingress-nginx in CoreDNS", apply: func(ctx context.Context) error {
+	update := func(ctx context.Context) error {
 		live.Data["Corefile"] = corefile
 		_, err := configMaps.Update(ctx, live, metav1.UpdateOptions{FieldManager: kube.GuestManager})
 		return err
-	}}}, nil
+	}
+	return []clusterEdit{{summary: "point the public names at ingress-nginx in CoreDNS", apply: update}}, nil
 }
 
 // withPublicNames replaces our rewrite rules, which go before the kubernetes plugin that answers them.
@@ -65,7 +67,9 @@ func withPublicNames(corefile string, names []string) (string, bool) {
 		words := strings.Fields(line)
 		return len(words) == 5 && slices.Equal(words[:3], []string{"rewrite", "name", "exact"}) && words[4] == ingressService
 	})
-	plugin := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "kubernetes ") })
+	plugin := slices.IndexFunc(lines, func(line string) bool {
+		return strings.HasPrefix(strings.TrimSpace(line), "kubernetes ")
+	})
 	if plugin < 0 {
 		return "", false
 	}

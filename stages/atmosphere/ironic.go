@@ -18,7 +18,8 @@ func (c *catalogue) ironic() service {
 			network := c.cfg.Cloud.Ironic.Network.Name
 			return nested(config.Values{
 				"conf.ironic.neutron": config.Values{
-					"cleaning_network": network, "inspection_network": network, "provisioning_network": network, "rescuing_network": network,
+					"cleaning_network": network, "inspection_network": network,
+					"provisioning_network": network, "rescuing_network": network,
 				},
 				"endpoints.object_store.auth.glance.tmpurlkey": env.Secrets.Password("ironic_temporary_url_key"),
 				"conf.ironic.conductor.deploy_kernel":          env.Output("ironic", ironicKernelOutput).Text,

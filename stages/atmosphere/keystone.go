@@ -36,8 +36,11 @@ func keystoneSite(processes int64, more string) string {
 	site := lines("  ",
 		directive{"LimitRequestFieldSize", 16 << 10}, // a header may hold an OpenID token
 		directive{"WSGIScriptAlias", "/", "/var/www/cgi-bin/keystone/keystone-wsgi-public"},
-		directive{"WSGIDaemonProcess", pool, "user=keystone", "group=keystone", fmt.Sprint("processes=", processes), "threads=1", "display-name=%{GROUP}"},
-		directive{"WSGIProcessGroup", pool}, directive{"WSGIApplicationGroup", "%{GLOBAL}"}, directive{"WSGIPassAuthorization", "On"},
+		directive{"WSGIDaemonProcess", pool, "user=keystone", "group=keystone",
+			fmt.Sprint("processes=", processes), "threads=1", "display-name=%{GROUP}"},
+		directive{"WSGIProcessGroup", pool},
+		directive{"WSGIApplicationGroup", "%{GLOBAL}"},
+		directive{"WSGIPassAuthorization", "On"},
 	)
 	return server + "\n<VirtualHost *:" + port + ">\n" + site + more + "</VirtualHost>\n"
 }

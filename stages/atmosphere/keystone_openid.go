@@ -36,8 +36,9 @@ func (c *catalogue) openIDValues(env *spec.Env) config.Values {
 			"keycloak.client_id": "keystone", "keycloak.client_secret_key": keystoneClientSecret(env),
 		})
 	}
+	podMounts := mounts{}.add(openIDSecret, secretVolume(openIDSecret), files...).trust(c.signer()).in("keystone_api")
 	return config.Values{
-		"pod.mounts":                               mounts{}.add(openIDSecret, secretVolume(openIDSecret), files...).trust(c.signer()).in("keystone_api"),
+		"pod.mounts":                               podMounts,
 		"conf.ks_domains":                          domains,
 		"conf.keystone.auth.methods":               "password,token,openid,application_credential",
 		"conf.keystone.openid.remote_id_attribute": "HTTP_OIDC_ISS",
@@ -75,7 +76,8 @@ func (c *catalogue) openIDDirectives(env *spec.Env) string {
 	for _, domain := range c.cfg.Cloud.Domains {
 		login := providersPath + domain.Name + "/protocols/openid/websso"
 		allowed += " ^" + regexp.QuoteMeta("https://"+c.hostname("identity")+login)
-		protect(login, "openid-connect", "OIDCDiscoverURL "+c.keystoneRedirectURL()+"?iss="+url.QueryEscape(c.realmURL(domain.Name)))
+		discoverURL := c.keystoneRedirectURL() + "?iss=" + url.QueryEscape(c.realmURL(domain.Name))
+		protect(login, "openid-connect", "OIDCDiscoverURL "+discoverURL)
 		protect("/v3/OS-FEDERATION/identity_providers/"+domain.Name+"/protocols/openid/auth", "oauth20")
 	}
 	return "\n  " + strings.Join(append(lines, allowed), "\n  ") + "\n"

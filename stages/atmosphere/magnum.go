@@ -25,8 +25,9 @@ func (c *catalogue) magnum() service {
 
 func (c *catalogue) magnumValues(env *spec.Env) (config.Values, error) {
 	user := c.serviceUser("magnum", env)
+	stackUser := c.identityUser("magnum-domain", endpointSecret(env, "magnum_keystone_password"))
 	values := config.Values{
-		"endpoints.identity.auth.magnum_stack_user": c.identityUser("magnum-domain", endpointSecret(env, "magnum_keystone_password")),
+		"endpoints.identity.auth.magnum_stack_user": stackUser,
 
 		"pod.mounts":                            mounts{}.trust(c.signer()).in("magnum_conductor"),
 		"conf.magnum.capi_client.ca_file":       systemTrustFile,
@@ -60,11 +61,14 @@ func (c *catalogue) magnumDriver(*spec.Env) ([]*unstructured.Unstructured, error
 	return []*unstructured.Unstructured{
 		object("v1", "Namespace", "", "magnum-system", nil),
 		object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "", "magnum-cluster-api", config.Values{
-			"roleRef":  config.Values{"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"},
-			"subjects": []any{config.Values{"kind": "ServiceAccount", "name": "magnum-conductor", "namespace": openStackNamespace}},
+			"roleRef": config.Values{"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"},
+			"subjects": []any{
+				config.Values{"kind": "ServiceAccount", "name": "magnum-conductor", "namespace": openStackNamespace},
+			},
 		}),
 		object("v1", "ConfigMap", openStackNamespace, "magnum-cluster-api-proxy-config", config.Values{"data": config.Values{
-			"magnum_capi_sudoers": "Defaults !requiretty, secure_path=\"/var/lib/openstack/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\"\n" +
+			"magnum_capi_sudoers": "Defaults !requiretty, " +
+				"secure_path=\"/var/lib/openstack/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\"\n" +
 				"magnum ALL=(root) NOPASSWD: /var/lib/openstack/bin/privsep-helper\n",
 		}}),
 		componentWorkload("DaemonSet", "magnum", "cluster-api-proxy", proxy),

@@ -20,7 +20,8 @@ func (c *catalogue) manila() service {
 		name: "manila", summary: "Shared file systems", estimate: 3 * time.Minute,
 		uses:      []string{"openvswitch"},
 		endpoints: apiEndpoints + "sharev2",
-		images:    identityImages + "bootstrap rabbit_init manila_api manila_data manila_db_sync manila_scheduler manila_share",
+		images: identityImages + "bootstrap rabbit_init " +
+			"manila_api manila_data manila_db_sync manila_scheduler manila_share",
 		values: func(env *spec.Env) (config.Values, error) {
 			// The chart also puts the first version of the API in the catalogue.
 			first := config.Values{}

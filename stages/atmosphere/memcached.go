@@ -11,7 +11,8 @@ import (
 
 func (c *catalogue) memcached() service {
 	metrics := openStackObjects("metrics", func(*spec.Env) ([]*unstructured.Unstructured, error) {
-		return []*unstructured.Unstructured{componentService("memcached-metrics", "memcached", "server", "metrics", 9150)}, nil
+		exporter := componentService("memcached-metrics", "memcached", "server", "metrics", 9150)
+		return []*unstructured.Unstructured{exporter}, nil
 	})
 	return service{
 		name: "memcached", summary: "Cache for tokens and sessions", estimate: 20 * time.Second,

@@ -17,12 +17,14 @@ func (c *catalogue) neutron() service {
 			"neutron_policy_server neutron_dhcp neutron_l3 neutron_l2gw neutron_metadata neutron_ovn_metadata neutron_ovn_vpn " +
 			"neutron_openvswitch_agent neutron_linuxbridge_agent neutron_sriov_agent neutron_sriov_agent_init " +
 			"neutron_bagpipe_bgp neutron_bgp_dragent neutron_ironic_agent neutron_ironic_agent_init neutron_netns_cleanup_cron",
-		upstream:   portPolicy,
-		values:     c.neutronValues,
-		slowProbes: []container{{"neutron-server", 0}, {"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}, {"neutron-metadata-agent", 0}},
-		rpcProbes:  []container{{"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}},
-		patches:    c.interfaceGuard("neutron-ovs-agent"),
-		after:      append(c.gatewaySteps(), c.neutronNetworks()),
+		upstream: portPolicy,
+		values:   c.neutronValues,
+		slowProbes: []container{
+			{"neutron-server", 0}, {"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}, {"neutron-metadata-agent", 0},
+		},
+		rpcProbes: []container{{"neutron-dhcp-agent", 0}, {"neutron-l3-agent", 0}},
+		patches:   c.interfaceGuard("neutron-ovs-agent"),
+		after:     append(c.gatewaySteps(), c.neutronNetworks()),
 	}
 	if c.cfg.Network.Backend == config.OVN {
 		s.uses = append(c.ifEnabled("neutron-coredns"), "openvswitch", "nova", "ovn")
@@ -34,7 +36,8 @@ func (c *catalogue) neutron() service {
 
 // portPolicy lets members pair addresses on a shared network, once the policy server beside the API has agreed.
 func portPolicy(ctx context.Context, env *spec.Env) (config.Values, error) {
-	rules, err := roleSetting[config.Values](ctx, env, "neutron/vars/main.yml", "__neutron_policy_server_helm_values.conf.policy")
+	rules, err := roleSetting[config.Values](ctx, env,
+		"neutron/vars/main.yml", "__neutron_policy_server_helm_values.conf.policy")
 	return valueAt("conf.policy", rules), err
 }
 

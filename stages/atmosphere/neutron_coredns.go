@@ -48,7 +48,8 @@ func nthAddress(network netip.Prefix, n int) (string, error) {
 		address = address.Next()
 	}
 	if !network.Contains(address) {
-		return "", fmt.Errorf("the Service range %s has no address number %d: set stages.neutron-coredns.values.service.clusterIP", network, n)
+		return "", fmt.Errorf("the Service range %s has no address number %d: "+
+			"set stages.neutron-coredns.values.service.clusterIP", network, n)
 	}
 	return address.String(), nil
 }

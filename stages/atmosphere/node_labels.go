@@ -20,16 +20,17 @@ import (
 
 // nodeLabelsStage is an action because the Nodes and CoreDNS belong to the cluster: down must not delete them.
 func nodeLabelsStage() spec.Stage {
+	find := func(ctx context.Context, env *spec.Env) ([]clusterEdit, error) {
+		labels, err := missingNodeLabels(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		placement, err := coreDNSPlacement(ctx, env)
+		return append(labels, placement...), err
+	}
 	return spec.Stage{
 		Name: "node-labels", Summary: "Node labels by role, and CoreDNS on the controllers", Estimate: time.Second,
-		Steps: []spec.Step{editStep("labels", "label the nodes by role", func(ctx context.Context, env *spec.Env) ([]clusterEdit, error) {
-			labels, err := missingNodeLabels(ctx, env)
-			if err != nil {
-				return nil, err
-			}
-			placement, err := coreDNSPlacement(ctx, env)
-			return append(labels, placement...), err
-		})},
+		Steps: []spec.Step{editStep("labels", "label the nodes by role", find)},
 	}
 }
 
@@ -69,7 +70,8 @@ func missingNodeLabels(ctx context.Context, env *spec.Env) ([]clusterEdit, error
 		edits = append(edits, clusterEdit{
 			summary: fmt.Sprintf("label node %s with %s", node.Name, strings.Join(slices.Sorted(maps.Keys(missing)), ", ")),
 			apply: func(ctx context.Context) error {
-				_, err := nodes.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.GuestManager})
+				asGuest := metav1.PatchOptions{FieldManager: kube.GuestManager}
+				_, err := nodes.Patch(ctx, node.Name, types.MergePatchType, patch, asGuest)
 				return err
 			},
 		})
@@ -93,7 +95,8 @@ func coreDNSPlacement(ctx context.Context, env *spec.Env) ([]clusterEdit, error)
 	}
 	patch, err := json.Marshal(valueAt("spec.template.spec.nodeSelector", onControllers()))
 	return []clusterEdit{{summary: "run CoreDNS on the controllers", apply: func(ctx context.Context) error {
-		_, err := deployments.Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.GuestManager})
+		asGuest := metav1.PatchOptions{FieldManager: kube.GuestManager}
+		_, err := deployments.Patch(ctx, live.Name, types.MergePatchType, patch, asGuest)
 		return err
 	}}}, err
 }

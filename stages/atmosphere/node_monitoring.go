@@ -22,16 +22,20 @@ func (c *catalogue) nodeFeatureDiscoveryStage() spec.Stage {
 func (c *catalogue) goldpingerStage() spec.Stage {
 	return spec.Stage{
 		Name: "goldpinger", Summary: "Connectivity checks between nodes", Estimate: 15 * time.Second,
-		Steps: []spec.Step{releaseStep(monitoringNamespace, "goldpinger", fixedLayers(valueAt("image", c.repositoryImage("goldpinger"))))},
+		Steps: []spec.Step{
+			releaseStep(monitoringNamespace, "goldpinger", fixedLayers(valueAt("image", c.repositoryImage("goldpinger")))),
+		},
 	}
 }
 
 func (c *catalogue) pushgatewayStage() spec.Stage {
-	return c.scrapedStage("pushgateway", "Holds metrics that batch jobs push", "prometheus-pushgateway", "prometheus_pushgateway")
+	return c.scrapedStage("pushgateway", "Holds metrics that batch jobs push",
+		"prometheus-pushgateway", "prometheus_pushgateway")
 }
 
 func (c *catalogue) smartctlExporterStage() spec.Stage {
-	stage := c.scrapedStage("smartctl-exporter", "Disk health of physical nodes", "prometheus-smartctl-exporter", "prometheus_smartctl_exporter")
+	stage := c.scrapedStage("smartctl-exporter", "Disk health of physical nodes",
+		"prometheus-smartctl-exporter", "prometheus_smartctl_exporter")
 	stage.Needs = append(stage.Needs, c.ifEnabled("node-feature-discovery")...)
 	return stage
 }
@@ -43,7 +47,10 @@ func (c *catalogue) scrapedStage(name, summary, release, image string) spec.Stag
 		valueAt("serviceMonitor.enabled", c.enabled(prometheusStack)),
 	))
 	chart.Chart.APIVersions = []string{"monitoring.coreos.com/v1"}
-	return spec.Stage{Name: name, Summary: summary, Needs: c.ifEnabled(prometheusStack), Estimate: 15 * time.Second, Steps: []spec.Step{chart}}
+	return spec.Stage{
+		Name: name, Summary: summary, Needs: c.ifEnabled(prometheusStack), Estimate: 15 * time.Second,
+		Steps: []spec.Step{chart},
+	}
 }
 
 func (c *catalogue) ipmiExporterStage() spec.Stage {

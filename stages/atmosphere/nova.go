@@ -22,7 +22,8 @@ func (c *catalogue) nova() service {
 		chartNeeds: []string{"cert-manager"}, // for the console proxy's Certificate
 		values:     c.novaValues,
 		slowProbes: []container{
-			{"nova-api-osapi", 0}, {"nova-api-metadata", 0}, {"nova-conductor", 0}, {"nova-scheduler", 0}, {"nova-novncproxy", 0},
+			{"nova-api-osapi", 0}, {"nova-api-metadata", 0},
+			{"nova-conductor", 0}, {"nova-scheduler", 0}, {"nova-novncproxy", 0},
 		},
 		rpcProbes: []container{{"nova-compute", 0}, {"nova-conductor", 0}, {"nova-scheduler", 0}},
 		after:     []spec.Step{c.novaFlavors()},
@@ -62,7 +63,8 @@ func (c *catalogue) emulated(env *spec.Env) (bool, error) {
 		}
 	}
 	if someHaveKVM && len(without) > 0 {
-		return false, fmt.Errorf("some compute nodes have KVM, but not %s: turn on virtualisation there and remove the node label %s, "+
+		return false, fmt.Errorf("some compute nodes have KVM, but not %s: "+
+			"turn on virtualisation there and remove the node label %s, "+
 			"or set host.hypervisor to qemu to emulate on every node", strings.Join(without, ", "), spec.NoKVMLabel)
 	}
 	return len(without) > 0, nil

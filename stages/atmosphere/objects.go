@@ -42,7 +42,9 @@ func object(apiVersion, kind, namespace, name string, fields config.Values) *uns
 }
 
 // textSecret is a Secret of the given type. It uses data, as the server never returns stringData to compare with.
-func textSecret(namespace, name string, secretType corev1.SecretType, text map[string]string) *unstructured.Unstructured {
+func textSecret(
+	namespace, name string, secretType corev1.SecretType, text map[string]string,
+) *unstructured.Unstructured {
 	data := config.Values{}
 	for key, value := range text {
 		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
@@ -64,7 +66,9 @@ func labelled(built *unstructured.Unstructured, labels map[string]string) *unstr
 
 // ingress publishes a Service under host, with a certificate from publicIssuer in Secret SERVICE-certs.
 // Its step needs ingress-nginx, whose webhook checks it, and cluster-issuer.
-func ingress(namespace, name, host, service string, port int64, annotations map[string]string) *unstructured.Unstructured {
+func ingress(
+	namespace, name, host, service string, port int64, annotations map[string]string,
+) *unstructured.Unstructured {
 	built := object("networking.k8s.io/v1", "Ingress", namespace, name, config.Values{"spec": config.Values{
 		"ingressClassName": ingressClass,
 		"rules": []any{config.Values{"host": host, "http": config.Values{"paths": []any{config.Values{
@@ -93,7 +97,8 @@ func certificate(namespace, name string, spec config.Values) *unstructured.Unstr
 	return object("cert-manager.io/v1", "Certificate", namespace, name, config.Values{"spec": spec})
 }
 
-// caCertificate is a ten-year authority under rootIssuer, kept in the Secret named secret. extra is merged over its spec.
+// caCertificate is a ten-year authority under rootIssuer, kept in the Secret named secret.
+// extra is merged over its spec.
 func caCertificate(namespace, name, commonName, secret string, extra config.Values) *unstructured.Unstructured {
 	return certificate(namespace, name, config.Merge(config.Values{
 		"isCA": true, "commonName": commonName, "secretName": secret,

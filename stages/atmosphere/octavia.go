@@ -62,7 +62,8 @@ func (c *catalogue) octaviaValues(env *spec.Env) (config.Values, error) {
 		certificates = certificates.add(volume.name, secretVolume(volume.secret),
 			config.Values{"mountPath": "/etc/octavia/certs/" + volume.directory})
 	}
-	worker := certificates.add(amphoraKeyName, nested(config.Values{"secret.secretName": amphoraKeyName, "secret.defaultMode": int64(0o444)}),
+	keyVolume := nested(config.Values{"secret.secretName": amphoraKeyName, "secret.defaultMode": int64(0o444)})
+	worker := certificates.add(amphoraKeyName, keyVolume,
 		config.Values{"mountPath": "/var/lib/octavia/.ssh", "readOnly": true})
 	output := func(key string) string { return env.Output("octavia", key).Text }
 	return nested(config.Values{

@@ -13,7 +13,8 @@ import (
 
 // exportedDatabases are the enabled stages whose databases the exporter reads.
 func (c *catalogue) exportedDatabases() []string {
-	return c.ifEnabled("cinder", "designate", "glance", "heat", "ironic", "keystone", "magnum", "manila", "neutron", "nova", "octavia", "placement")
+	return c.ifEnabled("cinder", "designate", "glance", "heat", "ironic", "keystone",
+		"magnum", "manila", "neutron", "nova", "octavia", "placement")
 }
 
 func (c *catalogue) openStackExporterStage() spec.Stage {
@@ -33,12 +34,15 @@ func (c *catalogue) openStackExporterObjects(ctx context.Context, env *spec.Env)
 	// The database exporter has Neutron's figures, but for OVN's agents, which only the API knows.
 	networkArgs := anyList("--disable-service.network")
 	if c.cfg.Network.Backend == config.OVN && c.enabled("neutron") {
-		if networkArgs, err = roleSetting[[]any](ctx, env, defaults, "openstack_exporter_neutron_disabled_metrics"); err != nil {
+		networkArgs, err = roleSetting[[]any](ctx, env, defaults, "openstack_exporter_neutron_disabled_metrics")
+		if err != nil {
 			return nil, err
 		}
 	}
 	objects, err := c.staticObjects("openstack-exporter")
-	editContainer(objects, "openstack-exporter", func(container config.Values) { container["args"] = append(args, networkArgs...) })
+	editContainer(objects, "openstack-exporter", func(container config.Values) {
+		container["args"] = append(args, networkArgs...)
+	})
 	// Each URL comes straight from its chart's Secret: the pod waits until all exist, and no copy goes stale.
 	editContainer(objects, "openstack-database-exporter", func(container config.Values) {
 		for _, service := range c.exportedDatabases() {

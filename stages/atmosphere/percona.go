@@ -42,7 +42,8 @@ func perconaPassword(env *spec.Env, user string) string {
 
 func (c *catalogue) perconaObjects(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
 	passwords := map[string]string{}
-	for _, user := range []string{"clustercheck", "monitor", "operator", "proxyadmin", "replication", "root", "xtrabackup"} {
+	systemUsers := []string{"clustercheck", "monitor", "operator", "proxyadmin", "replication", "root", "xtrabackup"}
+	for _, user := range systemUsers {
 		passwords[user] = perconaPassword(env, user)
 	}
 	proxyConfig, err := roleSetting[string](ctx, env,
@@ -54,16 +55,23 @@ func (c *catalogue) perconaObjects(ctx context.Context, env *spec.Env) ([]*unstr
 	if c.ha() {
 		bufferPoolMiB = 4096
 	}
+	serverConfig := fmt.Sprintf("[mysqld]\nmax_connections=8192\ninnodb_buffer_pool_size=%dM\n"+
+		"skip-name-resolve\npxc_strict_mode=MASTER\n", bufferPoolMiB)
 	clusterSpec, err := staticValues("percona",
 		config.Values{
-			"backup":  config.Values{"image": c.image("percona_xtradb_cluster_backup")},
-			"haproxy": config.Values{"image": c.image("percona_xtradb_cluster_haproxy"), "size": c.replicas(3), "configuration": proxyConfig},
-			"pxc": config.Values{"image": c.image("percona_xtradb_cluster"), "size": c.replicas(3), "configuration": fmt.Sprintf(
-				"[mysqld]\nmax_connections=8192\ninnodb_buffer_pool_size=%dM\nskip-name-resolve\npxc_strict_mode=MASTER\n", bufferPoolMiB)},
+			"backup": config.Values{"image": c.image("percona_xtradb_cluster_backup")},
+			"haproxy": config.Values{
+				"image": c.image("percona_xtradb_cluster_haproxy"), "size": c.replicas(3), "configuration": proxyConfig,
+			},
+			"pxc": config.Values{
+				"image": c.image("percona_xtradb_cluster"), "size": c.replicas(3), "configuration": serverConfig,
+			},
 		},
 		valuesIf(!c.ha(), valueAt("unsafeFlags", config.Values{"pxcSize": true, "proxySize": true})),
 		c.claimClass("pxc.volumeSpec.persistentVolumeClaim.storageClassName"),
-		c.pullPolicyAt("pxc.imagePullPolicy"), c.pullPolicyAt("haproxy.imagePullPolicy"), c.pullPolicyAt("backup.imagePullPolicy"),
+		c.pullPolicyAt("pxc.imagePullPolicy"),
+		c.pullPolicyAt("haproxy.imagePullPolicy"),
+		c.pullPolicyAt("backup.imagePullPolicy"),
 	)
 	if err != nil {
 		return nil, err
@@ -72,6 +80,7 @@ func (c *catalogue) perconaObjects(ctx context.Context, env *spec.Env) ([]*unstr
 	metrics, err := c.staticObjects("percona")
 	return append(metrics,
 		textSecret(openStackNamespace, perconaCluster, corev1.SecretTypeOpaque, passwords),
-		object("pxc.percona.com/v1", "PerconaXtraDBCluster", openStackNamespace, perconaCluster, valueAt("spec", clusterSpec)),
+		object("pxc.percona.com/v1", "PerconaXtraDBCluster", openStackNamespace, perconaCluster,
+			valueAt("spec", clusterSpec)),
 	), err
 }

@@ -25,7 +25,8 @@ func (c *catalogue) prometheusStage() spec.Stage {
 		Timeout: 20 * time.Minute, Estimate: 100 * time.Second,
 		KeySecrets: KeySecretsOf(prometheusStack),
 		Steps: []spec.Step{
-			// Sidecars get each pod a certificate from this issuer, with which Prometheus and the node exporters know each other.
+			// Sidecars get each pod a certificate from this issuer,
+			// with which Prometheus and the node exporters know each other.
 			fixedStep("issuer", certManagerNamespace,
 				caCertificate(certManagerNamespace, prometheusAuthority, prometheusStack, prometheusAuthority, nil),
 				caIssuer("", prometheusStack, prometheusAuthority)),
@@ -47,7 +48,8 @@ func (c *catalogue) prometheusStage() spec.Stage {
 	rules.AfterReady = true
 	rules.Wait = []wait.Target{
 		wait.Condition("prometheuses.monitoring.coreos.com", monitoringNamespace, prometheusStack+"-prometheus", "Available"),
-		wait.Condition("alertmanagers.monitoring.coreos.com", monitoringNamespace, prometheusStack+"-alertmanager", "Available"),
+		wait.Condition("alertmanagers.monitoring.coreos.com", monitoringNamespace,
+			prometheusStack+"-alertmanager", "Available"),
 	}
 	if c.enabled("keycloak") {
 		stage.Steps = append(stage.Steps, c.loginSecretsStep(), chart, rules, c.monitoringClients())

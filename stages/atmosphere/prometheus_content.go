@@ -21,15 +21,17 @@ import (
 // monitoringFiles holds Atmosphere's dashboards and alert rules in its source.
 const monitoringFiles = "roles/kube_prometheus_stack/files/"
 
-// pinnedContentStep applies objects that depend on nothing but Atmosphere's source, so an unchanged run never builds them.
+// pinnedContentStep applies objects that depend on nothing but Atmosphere's source,
+// so an unchanged run never builds them.
 func pinnedContentStep(name string, build func(files fs.FS) ([]*unstructured.Unstructured, error)) spec.Step {
-	step := builtStep(name, monitoringNamespace, func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	fromSource := func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
 		files, err := env.Sources.FS(ctx, source.Atmosphere)
 		if err != nil {
 			return nil, err
 		}
 		return build(files)
-	})
+	}
+	step := builtStep(name, monitoringNamespace, fromSource)
 	step.Manifests.Inputs = func(*spec.Env) []string { return []string{name} }
 	return step
 }
@@ -76,7 +78,8 @@ func alertRulesStep() spec.Step {
 
 // prometheusRule carries the label by which the stack's Prometheus selects its rules.
 func prometheusRule(name string, groups []any) *unstructured.Unstructured {
-	rule := object("monitoring.coreos.com/v1", "PrometheusRule", monitoringNamespace, prometheusStack+"-"+name, valueAt("spec.groups", groups))
+	rule := object("monitoring.coreos.com/v1", "PrometheusRule", monitoringNamespace, prometheusStack+"-"+name,
+		valueAt("spec.groups", groups))
 	return labelled(rule, map[string]string{"app": prometheusStack, "release": prometheusStack})
 }
 

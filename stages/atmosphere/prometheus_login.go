@@ -30,7 +30,8 @@ func (c *catalogue) loginSecretsStep() spec.Step {
 	for _, page := range []struct{ name, port string }{{"alertmanager", "9093"}, {"prometheus", "9090"}} {
 		password(loginSecret(page.name, "client-secret"), 64)
 		password(loginSecret(page.name, "cookie-secret"), 32)
-		add("secretgen.carvel.dev", "SecretTemplate", "secrettemplates", loginSecret(page.name, "oauth2-proxy"), c.loginProxySettings(page.name, page.port))
+		add("secretgen.carvel.dev", "SecretTemplate", "secrettemplates", loginSecret(page.name, "oauth2-proxy"),
+			c.loginProxySettings(page.name, page.port))
 	}
 	step := fixedStep("login-secrets", monitoringNamespace, objects...)
 	step.Needs, step.Wait = []string{"secretgen"}, waits
@@ -39,7 +40,10 @@ func (c *catalogue) loginSecretsStep() spec.Step {
 
 func (c *catalogue) loginProxySettings(page, port string) config.Values {
 	input := func(purpose string) config.Values {
-		return config.Values{"name": purpose, "ref": config.Values{"apiVersion": "v1", "kind": "Secret", "name": loginSecret(page, purpose)}}
+		return config.Values{
+			"name": purpose,
+			"ref":  config.Values{"apiVersion": "v1", "kind": "Secret", "name": loginSecret(page, purpose)},
+		}
 	}
 	settings := config.Values{}
 	for name, value := range map[string]string{
@@ -67,9 +71,12 @@ func (c *catalogue) loginValues() (config.Values, error) {
 		return nil, nil
 	}
 	protocol := c.operatorsRealmURL() + "/protocol/openid-connect/"
+	signOut := protocol + "logout?post_logout_redirect_uri=https://" + c.hostname("grafana") + "/login"
 	layers := []config.Values{{"grafana": config.Values{"grafana.ini": config.Values{
-		"auth":               config.Values{"signout_redirect_url": protocol + "logout?post_logout_redirect_uri=https://" + c.hostname("grafana") + "/login"},
-		"auth.generic_oauth": config.Values{"auth_url": protocol + "auth", "token_url": protocol + "token", "api_url": protocol + "userinfo"},
+		"auth": config.Values{"signout_redirect_url": signOut},
+		"auth.generic_oauth": config.Values{
+			"auth_url": protocol + "auth", "token_url": protocol + "token", "api_url": protocol + "userinfo",
+		},
 	}}}}
 	for _, page := range []string{"alertmanager", "prometheus"} {
 		layers = append(layers, valueAt(page+".ingress", c.chartIngress(page)))

@@ -13,8 +13,10 @@ import (
 )
 
 func (c *catalogue) prometheusLayers(ctx context.Context, env *spec.Env) ([]config.Values, error) {
-	// The inhibitions and the node exporter's collectors go with Atmosphere's alert rules, so they come from the same source.
-	upstream, err := roleSetting[config.Values](ctx, env, "kube_prometheus_stack/vars/main.yml", "_kube_prometheus_stack_helm_values")
+	// The inhibitions and the node exporter's collectors go with Atmosphere's alert rules,
+	// so they come from the same source.
+	upstream, err := roleSetting[config.Values](ctx, env,
+		"kube_prometheus_stack/vars/main.yml", "_kube_prometheus_stack_helm_values")
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +42,10 @@ func (c *catalogue) prometheusLayers(ctx context.Context, env *spec.Env) ([]conf
 		valueAt("grafana.adminPassword", env.Secrets.Password("kube_prometheus_stack_grafana_admin_password")),
 		valueAt("grafana.ingress", c.chartIngress("grafana")),
 		{"grafana": config.Values{"grafana.ini": valueAt("server.root_url", "https://"+c.hostname("grafana"))}},
-		valueAt("prometheus.prometheusSpec.storageSpec.volumeClaimTemplate.spec.storageClassName", c.cfg.Storage.Claims.Class),
-		valueAt("alertmanager.alertmanagerSpec.storage.volumeClaimTemplate.spec.storageClassName", c.cfg.Storage.Claims.Class),
+		valueAt("prometheus.prometheusSpec.storageSpec.volumeClaimTemplate.spec.storageClassName",
+			c.cfg.Storage.Claims.Class),
+		valueAt("alertmanager.alertmanagerSpec.storage.volumeClaimTemplate.spec.storageClassName",
+			c.cfg.Storage.Claims.Class),
 	}), err
 }
 
@@ -76,7 +80,8 @@ func (c *catalogue) prometheusPods() (config.Values, error) {
 	}
 	mount := func(name, path string) config.Values { return config.Values{"name": name, "mountPath": path} }
 	const template = prometheusStack + "-prometheus-tls"
-	containers := anyList(sidecar("certificate", valueAt("volumeMounts", anyList(mount(template, "/config"), mount("certs", "/certs")))))
+	certificateMounts := anyList(mount(template, "/config"), mount("certs", "/certs"))
+	containers := anyList(sidecar("certificate", valueAt("volumeMounts", certificateMounts)))
 	volumes := anyList(
 		config.Values{"name": "certs", "emptyDir": config.Values{"medium": "Memory"}},
 		config.Values{"name": template, "configMap": config.Values{"name": template}},
@@ -90,7 +95,9 @@ func (c *catalogue) prometheusPods() (config.Values, error) {
 		}
 		trust := config.Values{"name": "ca-certificates", "configMap": config.Values{"name": caBundleConfigMap}}
 		containers, volumes = append(containers, proxy("prometheus")), append(anyList(trust), volumes...)
-		pods["alertmanager"] = valueAt("alertmanagerSpec", config.Values{"containers": anyList(proxy("alertmanager")), "volumes": anyList(trust)})
+		pods["alertmanager"] = valueAt("alertmanagerSpec", config.Values{
+			"containers": anyList(proxy("alertmanager")), "volumes": anyList(trust),
+		})
 	}
 	pods["prometheus"] = valueAt("prometheusSpec", config.Values{"containers": containers, "volumes": volumes})
 	return pods, nil

@@ -29,27 +29,64 @@ func publicAPIs() []publicAPI {
 	uploads := map[string]string{"proxy-body-size": "0", "proxy-request-buffering": "off"}
 	stacks := map[string]string{"proxy-read-timeout": "630"} // outlasts Heat's RPC timeout
 	return []publicAPI{
-		{"keystone", "identity", "identity", "keystone-api", 5000, "/", false,
-			map[string]string{"proxy-body-size": "2m", "proxy-read-timeout": "120"}},
-		{"barbican", "key_manager", "key-manager", "barbican-api", 9311, "", true, nil},
-		{"object-store", "rook_ceph_cluster", "object-store", gatewayService, 80, "", false, uploads},
-		{"glance", "image", "image", "glance-api", 9292, "", true, uploads},
-		{"cinder", "volumev3", "volume", "cinder-api", 8776, "", true, uploads},
-		{"placement", "placement", "placement", "placement-api", 8778, "", true, nil},
-		{"nova", "compute", "compute", "nova-api", 8774, "/v2.1", true, nil},
-		{"nova", "compute_novnc_proxy", "vnc", "nova-novncproxy", 6080, "/vnc_lite.html", false,
-			map[string]string{"proxy-read-timeout": "3600", "proxy-send-timeout": "3600"}},
-		{"neutron", "network", "network", "neutron-server", 9696, "", true, nil},
-		{"heat", "orchestration", "orchestration", "heat-api", 8004, "", true, stacks},
-		{"heat", "cloudformation", "cloudformation", "heat-cfn", 8000, "", false, stacks},
-		{"octavia", "load_balancer", "load-balancer", "octavia-api", 9876, "", true, nil},
-		{"magnum", "container_infra", "container-infra", "magnum-api", 9511, "", true, nil},
-		{"magnum", "container_infra_registry", "container-infra-registry", "magnum-registry", 5000, "", false, nil},
-		{"manila", "sharev2", "share", "manila-api", 8786, "", true, nil},
-		{"horizon", "dashboard", "dashboard", "horizon-int", 80, "", false,
-			map[string]string{"proxy-body-size": "5000m", "proxy-request-buffering": "off", "enable-cors": "true"}},
-		{"designate", "dns", "dns", "designate-api", 9001, "", true, nil},
-		{"ironic", "baremetal", "baremetal", "ironic-api", 6385, "", true, nil},
+		{
+			stage: "keystone", endpoint: "identity", hostname: "identity",
+			service: "keystone-api", port: 5000, path: "/",
+			nginx: map[string]string{"proxy-body-size": "2m", "proxy-read-timeout": "120"},
+		}, {
+			stage: "barbican", endpoint: "key_manager", hostname: "key-manager",
+			service: "barbican-api", port: 9311, hasUser: true,
+		}, {
+			stage: "object-store", endpoint: "rook_ceph_cluster", hostname: "object-store",
+			service: gatewayService, port: 80, nginx: uploads,
+		}, {
+			stage: "glance", endpoint: "image", hostname: "image",
+			service: "glance-api", port: 9292, hasUser: true, nginx: uploads,
+		}, {
+			stage: "cinder", endpoint: "volumev3", hostname: "volume",
+			service: "cinder-api", port: 8776, hasUser: true, nginx: uploads,
+		}, {
+			stage: "placement", endpoint: "placement", hostname: "placement",
+			service: "placement-api", port: 8778, hasUser: true,
+		}, {
+			stage: "nova", endpoint: "compute", hostname: "compute",
+			service: "nova-api", port: 8774, path: "/v2.1", hasUser: true,
+		}, {
+			stage: "nova", endpoint: "compute_novnc_proxy", hostname: "vnc",
+			service: "nova-novncproxy", port: 6080, path: "/vnc_lite.html",
+			nginx: map[string]string{"proxy-read-timeout": "3600", "proxy-send-timeout": "3600"},
+		}, {
+			stage: "neutron", endpoint: "network", hostname: "network",
+			service: "neutron-server", port: 9696, hasUser: true,
+		}, {
+			stage: "heat", endpoint: "orchestration", hostname: "orchestration",
+			service: "heat-api", port: 8004, hasUser: true, nginx: stacks,
+		}, {
+			stage: "heat", endpoint: "cloudformation", hostname: "cloudformation",
+			service: "heat-cfn", port: 8000, nginx: stacks,
+		}, {
+			stage: "octavia", endpoint: "load_balancer", hostname: "load-balancer",
+			service: "octavia-api", port: 9876, hasUser: true,
+		}, {
+			stage: "magnum", endpoint: "container_infra", hostname: "container-infra",
+			service: "magnum-api", port: 9511, hasUser: true,
+		}, {
+			stage: "magnum", endpoint: "container_infra_registry", hostname: "container-infra-registry",
+			service: "magnum-registry", port: 5000,
+		}, {
+			stage: "manila", endpoint: "sharev2", hostname: "share",
+			service: "manila-api", port: 8786, hasUser: true,
+		}, {
+			stage: "horizon", endpoint: "dashboard", hostname: "dashboard",
+			service: "horizon-int", port: 80,
+			nginx: map[string]string{"proxy-body-size": "5000m", "proxy-request-buffering": "off", "enable-cors": "true"},
+		}, {
+			stage: "designate", endpoint: "dns", hostname: "dns",
+			service: "designate-api", port: 9001, hasUser: true,
+		}, {
+			stage: "ironic", endpoint: "baremetal", hostname: "baremetal",
+			service: "ironic-api", port: 6385, hasUser: true,
+		},
 	}
 }
 
@@ -85,5 +122,6 @@ func (c *catalogue) apiIngress(api publicAPI) *unstructured.Unstructured {
 	if api.nginx["enable-cors"] != "" {
 		annotations[prefix+"cors-allow-origin"] = host
 	}
-	return ingress(openStackNamespace, strings.ReplaceAll(api.endpoint, "_", "-"), host, api.service, api.port, annotations)
+	name := strings.ReplaceAll(api.endpoint, "_", "-")
+	return ingress(openStackNamespace, name, host, api.service, api.port, annotations)
 }

@@ -39,10 +39,11 @@ func (c *catalogue) rollWithSigner(path string) config.Values {
 	return valuesIf(c.signer() != selfSigner, valueAt(path, config.Values{"stackctl.io/signer": c.signer()}))
 }
 
-// reissueStep has the public certificates issued again when the authority changes, which the issuer's name does not show.
-// It cannot wait for the last stage: the login proxies start only once Keycloak's certificate fits the new bundle.
+// reissueStep has the public certificates issued again when the authority changes, which the issuer's name does
+// not show. It cannot wait for the last stage: the login proxies start only once Keycloak's certificate fits the
+// new bundle.
 func (c *catalogue) reissueStep() spec.Step {
-	step := editStep("reissue", "have the public certificates issued again", func(ctx context.Context, env *spec.Env) ([]clusterEdit, error) {
+	find := func(ctx context.Context, env *spec.Env) ([]clusterEdit, error) {
 		previous := env.Output("cluster-issuer", signerOutput)
 		if previous.Text == c.signer() {
 			return nil, nil
@@ -61,14 +62,16 @@ func (c *catalogue) reissueStep() spec.Step {
 		var edits []clusterEdit
 		for _, secret := range stale {
 			ref := kube.Core("Secret", secret.GetNamespace(), secret.GetName())
-			edits = append(edits, clusterEdit{"have the certificate in " + ref.String() + " issued again", func(ctx context.Context) error {
+			summary := "have the certificate in " + ref.String() + " issued again"
+			edits = append(edits, clusterEdit{summary, func(ctx context.Context) error {
 				_, err := env.Cluster.Send(ctx, kube.Write{Ref: ref, Patch: types.MergePatchType, Manager: kube.GuestManager,
 					Body: fmt.Appendf(nil, `{"metadata": {"annotations": {%q: "replaced"}}}`, issuedBy)})
 				return err
 			}})
 		}
 		return append(edits, note), err
-	})
+	}
+	step := editStep("reissue", "have the public certificates issued again", find)
 	step.AfterReady = true
 	return step
 }

@@ -15,19 +15,24 @@ import (
 
 func (c *catalogue) secretgenStage() spec.Stage {
 	const image = "secretgen_controller"
-	controller := builtStep("secretgen", "secretgen-controller", func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
+	build := func(ctx context.Context, env *spec.Env) ([]*unstructured.Unstructured, error) {
 		template, err := sourceFile(ctx, env, source.Common, "roles/secretgen_controller/templates/release.yml.tpl")
 		if err != nil {
 			return nil, err
 		}
 		// The image is the template's only variable.
-		objects, err := manifests.Decode(regexp.MustCompile(`\{\{ secretgen_controller_image [^}]*\}\}`).ReplaceAll(template, []byte(image)))
+		variable := regexp.MustCompile(`\{\{ secretgen_controller_image [^}]*\}\}`)
+		objects, err := manifests.Decode(variable.ReplaceAll(template, []byte(image)))
 		if err != nil {
 			return nil, fmt.Errorf("read secretgen-controller's manifests: %w", err)
 		}
 		c.setImages(anyList(containersOf(objects...)...))
 		return objects, nil
-	})
+	}
+	controller := builtStep("secretgen", "secretgen-controller", build)
 	controller.Manifests.Inputs = c.imageInputs(image)
-	return spec.Stage{Name: "secretgen", Summary: "Controller that generates passwords and keys", Estimate: 20 * time.Second, Steps: []spec.Step{controller}}
+	return spec.Stage{
+		Name: "secretgen", Summary: "Controller that generates passwords and keys", Estimate: 20 * time.Second,
+		Steps: []spec.Step{controller},
+	}
 }

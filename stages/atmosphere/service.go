@@ -76,7 +76,9 @@ func (c *catalogue) serviceStage(s service) spec.Stage {
 func (c *catalogue) serviceChart(s service) spec.Step {
 	chart := &spec.Chart{
 		Release: s.name, Namespace: openStackNamespace, Source: source.Atmosphere, Dir: "charts/" + s.name,
-		Values:           func(ctx context.Context, env *spec.Env) (config.Values, error) { return c.serviceValues(ctx, s, env) },
+		Values: func(ctx context.Context, env *spec.Env) (config.Values, error) {
+			return c.serviceValues(ctx, s, env)
+		},
 		SelfOrderedHooks: true,
 	}
 	if s.has("oslo_db") {

@@ -38,7 +38,9 @@ func fixedLayers(layers ...config.Values) layersFunc {
 }
 
 // builtStep applies what build returns.
-func builtStep(name, namespace string, build func(context.Context, *spec.Env) ([]*unstructured.Unstructured, error)) spec.Step {
+func builtStep(
+	name, namespace string, build func(context.Context, *spec.Env) ([]*unstructured.Unstructured, error),
+) spec.Step {
 	return spec.Step{Name: name, Manifests: &spec.Manifests{Namespace: namespace, Build: build}}
 }
 

@@ -42,9 +42,11 @@ func (c *catalogue) checkVersion(stage string) error {
 	case chosen == "" || slices.Contains(offered, chosen):
 		return nil
 	case offered == nil:
-		return c.cfg.Problem("stages."+stage+".version", "this stage has one pinned version; only orc and cluster-api offer a choice")
+		return c.cfg.Problem("stages."+stage+".version",
+			"this stage has one pinned version; only orc and cluster-api offer a choice")
 	}
-	return c.cfg.Problem("stages."+stage+".version", "%s is not among the pinned versions %s", chosen, strings.Join(offered, ", "))
+	return c.cfg.Problem("stages."+stage+".version",
+		"%s is not among the pinned versions %s", chosen, strings.Join(offered, ", "))
 }
 
 // lockedParts is how many leading numbers of an image's version must be the pinned ones, because the
@@ -78,10 +80,12 @@ func (c *catalogue) checkImages() error {
 		problems = multierror.Append(problems, c.checkTag(setting, key, parseImage(c.image(key)).tag))
 	}
 	for _, main := range []struct{ stage, key string }{
-		{"cilium", "cilium_node"}, {"cert-manager", "cert_manager_controller"}, {"keycloak", "keycloak"}, {"rook-ceph", "rook_ceph"},
+		{"cilium", "cilium_node"}, {"cert-manager", "cert_manager_controller"},
+		{"keycloak", "keycloak"}, {"rook-ceph", "rook_ceph"},
 	} {
 		if tag := mapAt(c.cfg.Stages[main.stage].Values, "image")["tag"]; tag != nil {
-			problems = multierror.Append(problems, c.checkTag("stages."+main.stage+".values.image.tag", main.key, fmt.Sprint(tag)))
+			setting := "stages." + main.stage + ".values.image.tag"
+			problems = multierror.Append(problems, c.checkTag(setting, main.key, fmt.Sprint(tag)))
 		}
 	}
 	return problems.ErrorOrNil()
@@ -100,7 +104,8 @@ func (c *catalogue) checkTag(setting, key, tag string) error {
 	case "":
 		return c.cfg.Problem(setting, "the tag must show the version, such as %s; a digest may follow it", pinned)
 	}
-	return c.cfg.Problem(setting, "%s does not belong with the pinned chart or manifests, which are tested with %s only", tag, want)
+	return c.cfg.Problem(setting,
+		"%s does not belong with the pinned chart or manifests, which are tested with %s only", tag, want)
 }
 
 // leadingNumbers is "1.15" for two parts of v1.15.5-extra, and empty for a tag that is no such version.
