@@ -69,7 +69,8 @@ func read(archive *zip.Reader) (*Bundle, error) {
 	b := &Bundle{entries: map[string]*zip.File{}}
 	var total uint64
 	for _, entry := range archive.File {
-		switch total += min(entry.UncompressedSize64, maxSize+1); {
+		total += min(entry.UncompressedSize64, maxSize+1)
+		switch {
 		case !fs.ValidPath(entry.Name) || !filepath.IsLocal(entry.Name):
 			return nil, fmt.Errorf("the entry %q leaves its folder", entry.Name)
 		case total > maxSize:

@@ -43,7 +43,8 @@ func links(raw []byte) (manifests, blobs []v1.Descriptor, err error) {
 	if m.Config != nil {
 		m.Layers = append(m.Layers, *m.Config)
 	}
-	return m.Manifests, slices.DeleteFunc(m.Layers, func(d v1.Descriptor) bool { return !d.MediaType.IsDistributable() }), nil
+	foreign := func(d v1.Descriptor) bool { return !d.MediaType.IsDistributable() }
+	return m.Manifests, slices.DeleteFunc(m.Layers, foreign), nil
 }
 
 func blobName(digest v1.Hash) string { return "blobs/" + digest.Algorithm + "/" + digest.Hex }
@@ -87,7 +88,9 @@ func (w *writer) addImages(ctx context.Context, contents Contents, progress func
 }
 
 // resolve narrows a tag to one platform. A digest covers every platform, so such an image stays whole.
-func resolve(ctx context.Context, puller *remote.Puller, text, arch string) (name.Repository, *remote.Descriptor, error) {
+func resolve(
+	ctx context.Context, puller *remote.Puller, text, arch string,
+) (name.Repository, *remote.Descriptor, error) {
 	reference, err := name.ParseReference(text)
 	if err != nil {
 		return name.Repository{}, nil, err
@@ -138,7 +141,9 @@ func builtFor(ctx context.Context, puller *remote.Puller, repository name.Reposi
 	return nil, err
 }
 
-func (w *writer) addManifest(ctx context.Context, puller *remote.Puller, repository name.Repository, found *remote.Descriptor) error {
+func (w *writer) addManifest(
+	ctx context.Context, puller *remote.Puller, repository name.Repository, found *remote.Descriptor,
+) error {
 	manifests, blobs, err := links(found.Manifest)
 	if err != nil {
 		return err
@@ -162,5 +167,7 @@ func (w *writer) addManifest(ctx context.Context, puller *remote.Puller, reposit
 			return err
 		}
 	}
-	return w.add(ctx, blobName(found.Digest), func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(found.Manifest)), nil })
+	return w.add(ctx, blobName(found.Digest), func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(found.Manifest)), nil
+	})
 }

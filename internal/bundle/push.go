@@ -33,7 +33,8 @@ func (b *Bundle) Push(ctx context.Context, prefix string, plainHTTP bool, progre
 	if plainHTTP {
 		options = append(options, name.Insecure)
 	}
-	// A pinned image gets its tag too, so that the registry keeps it. One that is known only by that tag goes last and wins.
+	// A pinned image gets its tag too, so that the registry keeps it.
+	// One that is known only by that tag goes last and wins.
 	for _, pinned := range []bool{true, false} {
 		for _, image := range b.index.Images {
 			if strings.Contains(image.Name, "@") != pinned {
@@ -63,7 +64,9 @@ func withoutPort(reference string) string {
 
 func destination(target string, options []name.Option) (name.Reference, error) {
 	// Without a host, the library would send the image to Docker Hub.
-	if host, _, _ := strings.Cut(target, "/"); !strings.ContainsAny(host, ".:") && host != "localhost" || strings.Contains(target, "://") {
+	host, _, _ := strings.Cut(target, "/")
+	namesHost := strings.ContainsAny(host, ".:") || host == "localhost"
+	if !namesHost || strings.Contains(target, "://") {
 		return nil, errors.New("expected a registry such as registry.example.test or registry:5000, without a scheme")
 	}
 	tagged, _, _ := strings.Cut(target, "@")
@@ -73,7 +76,9 @@ func destination(target string, options []name.Option) (name.Reference, error) {
 	return name.ParseReference(target, options...)
 }
 
-func (b *Bundle) pushManifest(ctx context.Context, pusher *remote.Pusher, reference name.Reference, link v1.Descriptor) error {
+func (b *Bundle) pushManifest(
+	ctx context.Context, pusher *remote.Pusher, reference name.Reference, link v1.Descriptor,
+) error {
 	var raw bytes.Buffer
 	if entry := b.entries[blobName(link.Digest)]; entry != nil && entry.UncompressedSize64 > maxIndexSize {
 		return fmt.Errorf("manifest %s is over the limit of %d MiB", link.Digest, maxIndexSize>>20)
@@ -95,7 +100,8 @@ func (b *Bundle) pushManifest(ctx context.Context, pusher *remote.Pusher, refere
 	uploads.SetLimit(parallelRequests)
 	for _, inner := range blobs {
 		uploads.Go(func() error {
-			layer, err := partial.CompressedToLayer(storedBlob{inner, func(w io.Writer) error { return b.copyEntry(ctx, w, blobName(inner.Digest)) }})
+			copyBlob := func(w io.Writer) error { return b.copyEntry(ctx, w, blobName(inner.Digest)) }
+			layer, err := partial.CompressedToLayer(storedBlob{inner, copyBlob})
 			if err != nil {
 				return err
 			}

@@ -23,7 +23,10 @@ func (e *Evidence) Archive() ([]byte, error) {
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		header := &tar.Header{Name: path.Join("diagnosis", name), Mode: 0o600, Size: int64(len(files[name])), ModTime: e.Time.Truncate(time.Second)}
+		header := &tar.Header{
+			Name: path.Join("diagnosis", name), Mode: 0o600, Size: int64(len(files[name])),
+			ModTime: e.Time.Truncate(time.Second),
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}
@@ -43,7 +46,9 @@ func (e *Evidence) files() (map[string][]byte, error) {
 	var events []string
 	for _, event := range e.Events {
 		about := event.InvolvedObject
-		events = append(events, fmt.Sprintf("%s %s %s %s: %s: %s", lastSeen(event).UTC().Format(time.RFC3339), event.Type, about.Kind, path.Join(about.Namespace, about.Name), event.Reason, event.Message))
+		events = append(events, fmt.Sprintf("%s %s %s %s: %s: %s",
+			lastSeen(event).UTC().Format(time.RFC3339), event.Type, about.Kind,
+			path.Join(about.Namespace, about.Name), event.Reason, event.Message))
 	}
 	texts := map[string]string{"events.txt": strings.Join(events, "\n"), "gaps.txt": strings.Join(e.Gaps, "\n")}
 	for _, pod := range e.Pods {

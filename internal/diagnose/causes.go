@@ -48,7 +48,9 @@ const slowAnswer = 2 * time.Second
 
 // Causes lists the likely causes, masked, the likeliest first.
 func (e *Evidence) Causes() []Cause {
-	found := slices.Concat(e.controlPlaneCauses(), e.nodeCauses(), e.podCauses(), e.claimCauses(), e.webhookCauses(), e.stageCauses())
+	found := slices.Concat(
+		e.controlPlaneCauses(), e.nodeCauses(), e.podCauses(), e.claimCauses(), e.webhookCauses(), e.stageCauses(),
+	)
 	slices.SortStableFunc(found, func(a, b Cause) int { return cmp.Compare(a.rank, b.rank) })
 	causes := []Cause{}
 	for _, cause := range found {
@@ -67,7 +69,9 @@ func (e *Evidence) Causes() []Cause {
 func (e *Evidence) controlPlaneCauses() (causes []Cause) {
 	const advice = "Check the controllers' load and the latency of etcd's disk."
 	if failing := lastLineWith(e.APIServer.Checks, "[-]"); failing != "" {
-		causes = append(causes, Cause{rank: controlPlane, Summary: "The API server is not ready", Evidence: failing, Advice: advice})
+		causes = append(causes, Cause{
+			rank: controlPlane, Summary: "The API server is not ready", Evidence: failing, Advice: advice,
+		})
 	} else if e.APIServer.Took > slowAnswer {
 		took := fmt.Sprint("its health check took ", e.APIServer.Took.Round(100*time.Millisecond))
 		causes = append(causes, Cause{rank: controlPlane, Summary: "The API server is slow", Evidence: took, Advice: advice})
@@ -75,8 +79,12 @@ func (e *Evidence) controlPlaneCauses() (causes []Cause) {
 	for _, lease := range e.Leases {
 		holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime
 		lasts := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-		if lease.Namespace == kube.Namespace && lease.Name == kube.LeaseName && holder != "" && renewed != nil && e.Time.Sub(renewed.Time) < lasts {
-			causes = append(causes, Cause{rank: otherRun, Summary: "A stackctl run holds the cluster's Lease", Evidence: holder, Advice: "Let it finish: stages are unready while it works."})
+		isOurs := lease.Namespace == kube.Namespace && lease.Name == kube.LeaseName
+		if isOurs && holder != "" && renewed != nil && e.Time.Sub(renewed.Time) < lasts {
+			causes = append(causes, Cause{
+				rank: otherRun, Summary: "A stackctl run holds the cluster's Lease", Evidence: holder,
+				Advice: "Let it finish: stages are unready while it works.",
+			})
 		}
 	}
 	return causes
@@ -89,9 +97,11 @@ func (e *Evidence) nodeCauses() (causes []Cause) {
 			cause := Cause{rank: brokenNode, Evidence: condition.Message}
 			switch holds := condition.Status == corev1.ConditionTrue; {
 			case condition.Type == corev1.NodeReady && !holds:
-				cause.Summary, cause.Advice = "Node "+node.Name+" is not ready", "Check its network plugin's pod, and journalctl -u kubelet on it."
+				cause.Summary = "Node " + node.Name + " is not ready"
+				cause.Advice = "Check its network plugin's pod, and journalctl -u kubelet on it."
 			case slices.Contains(pressures, condition.Type) && holds:
-				cause.Summary, cause.Advice = "Node "+node.Name+" has "+string(condition.Type), "Make room on it: the kubelet evicts pods until then."
+				cause.Summary = "Node " + node.Name + " has " + string(condition.Type)
+				cause.Advice = "Make room on it: the kubelet evicts pods until then."
 			default:
 				continue
 			}
@@ -108,7 +118,8 @@ func (e *Evidence) claimCauses() (causes []Cause) {
 		if claim.Status.Phase != corev1.ClaimBound && (warning != "" || class == "") {
 			causes = append(causes, Cause{
 				rank: missingResource, Summary: fmt.Sprintf("Claim %s/%s has no volume", claim.Namespace, claim.Name),
-				Evidence: cmp.Or(warning, "it names no StorageClass, and there is no default"), Advice: "Check the StorageClass and its provisioner, or storage.claims in the config.",
+				Evidence: cmp.Or(warning, "it names no StorageClass, and there is no default"),
+				Advice:   "Check the StorageClass and its provisioner, or storage.claims in the config.",
 			})
 		}
 	}
@@ -117,7 +128,9 @@ func (e *Evidence) claimCauses() (causes []Cause) {
 
 func (e *Evidence) webhookCauses() (causes []Cause) {
 	for _, hook := range e.Webhooks {
-		cause := Cause{rank: deadWebhook, owner: hook.Service, Summary: "Webhook " + hook.Name + " refuses the writes that it checks"}
+		cause := Cause{
+			rank: deadWebhook, owner: hook.Service, Summary: "Webhook " + hook.Name + " refuses the writes that it checks",
+		}
 		if !hook.FailsClosed {
 			cause.Summary = "Webhook " + hook.Name + " is being skipped"
 		}
@@ -125,9 +138,11 @@ func (e *Evidence) webhookCauses() (causes []Cause) {
 		case hook.Service == "":
 			continue
 		case hook.ReadyEndpoints == 0:
-			cause.Evidence, cause.Advice = "Service "+hook.Service+" has no ready endpoint", "Repair its pods or, if they are gone for good, delete "+hook.Configuration+"."
+			cause.Evidence = "Service " + hook.Service + " has no ready endpoint"
+			cause.Advice = "Repair its pods or, if they are gone for good, delete " + hook.Configuration + "."
 		case !hook.HasCABundle:
-			cause.Evidence, cause.Advice = "it has no CA bundle", "Check what injects it: usually cert-manager's cainjector, or a certgen Job."
+			cause.Evidence = "it has no CA bundle"
+			cause.Advice = "Check what injects it: usually cert-manager's cainjector, or a certgen Job."
 		default:
 			continue
 		}
@@ -139,13 +154,17 @@ func (e *Evidence) webhookCauses() (causes []Cause) {
 func (e *Evidence) stageCauses() (causes []Cause) {
 	for _, event := range e.Run {
 		if event.Type == stages.Failed {
-			causes = append(causes, Cause{rank: symptom, owner: event.Stage, Summary: cmp.Or(event.Stage, "The command") + " failed", Evidence: event.Message})
+			causes = append(causes, Cause{
+				rank: symptom, owner: event.Stage, Summary: cmp.Or(event.Stage, "The command") + " failed", Evidence: event.Message,
+			})
 		}
 	}
 	for _, report := range e.Status {
 		failed := slices.ContainsFunc(causes, func(cause Cause) bool { return cause.owner == report.Stage })
 		if !failed && (report.Health == stack.Unhealthy || report.Error != "") {
-			causes = append(causes, Cause{rank: symptom, Summary: "Stage " + report.Stage + " is not ready", Evidence: cmp.Or(report.Reason, report.Error)})
+			causes = append(causes, Cause{
+				rank: symptom, Summary: "Stage " + report.Stage + " is not ready", Evidence: cmp.Or(report.Reason, report.Error),
+			})
 		}
 	}
 	return causes

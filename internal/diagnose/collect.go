@@ -88,7 +88,9 @@ func (e *Evidence) Collect(ctx context.Context, client *kube.Client) {
 	})
 	read("events", func() error {
 		list, err := core.Events("").List(ctx, all)
-		e.Events = slices.SortedStableFunc(slices.Values(list.Items), func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
+		e.Events = slices.SortedStableFunc(slices.Values(list.Items), func(a, b corev1.Event) int {
+			return lastSeen(a).Compare(lastSeen(b))
+		})
 		return err
 	})
 	read("leases", func() error {
@@ -99,7 +101,8 @@ func (e *Evidence) Collect(ctx context.Context, client *kube.Client) {
 	read("webhooks", func() (err error) { e.Webhooks, err = webhooksOf(ctx, client); return err })
 	read("pods", func() error {
 		list, err := core.Pods("").List(ctx, all)
-		if e.Pods = troubled(list.Items); err != nil {
+		e.Pods = troubled(list.Items)
+		if err != nil {
 			return err
 		}
 		if err := learnSecrets(ctx, client, e.Pods, e.redactor); err != nil {

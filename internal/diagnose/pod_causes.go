@@ -36,14 +36,17 @@ func cannotStart(container corev1.ContainerStatus) []Cause {
 		return []Cause{{rank: brokenPod, Summary: "cannot pull " + container.Image, Evidence: waiting.Message,
 			Advice: "Check the name, images.prefix and images.overrides, and that the node reaches the registry."}}
 	case strings.HasPrefix(waiting.Reason, "CreateContainer"):
-		return []Cause{{rank: missingResource, Summary: "cannot create container " + container.Name, Evidence: waiting.Message}}
+		return []Cause{{
+			rank: missingResource, Summary: "cannot create container " + container.Name, Evidence: waiting.Message,
+		}}
 	}
 	return nil
 }
 
 // died explains a container's last bad exit, if it had one.
 func (e *Evidence) died(pod Pod, container corev1.ContainerStatus) []Cause {
-	exit, log := container.LastTerminationState.Terminated, cmp.Or(pod.PreviousLogs[container.Name], pod.Logs[container.Name])
+	exit := container.LastTerminationState.Terminated
+	log := cmp.Or(pod.PreviousLogs[container.Name], pod.Logs[container.Name])
 	if now := container.State.Terminated; now != nil && now.ExitCode != 0 {
 		exit, log = now, pod.Logs[container.Name]
 	}
@@ -53,24 +56,30 @@ func (e *Evidence) died(pod Pod, container corev1.ContainerStatus) []Cause {
 	log = strings.TrimSpace(cmp.Or(log, exit.Message))
 	cause := Cause{rank: brokenPod, Evidence: errorLine(log)}
 	lost := lastLineWith(log, "leader election lost", "leaderelection lost", "failed to renew lease")
-	slow := lastLineWith(log, "context deadline exceeded", "client.timeout exceeded", "request timed out", "tls handshake timeout", "etcdserver:")
+	slow := lastLineWith(log,
+		"context deadline exceeded", "client.timeout exceeded", "request timed out", "tls handshake timeout", "etcdserver:")
 	switch {
 	case exit.Reason == "OOMKilled":
-		cause.Summary, cause.Advice = "ran out of memory in container "+container.Name, "Raise its limit in the stage's values, or add memory to the node."
+		cause.Summary = "ran out of memory in container " + container.Name
+		cause.Advice = "Raise its limit in the stage's values, or add memory to the node."
 	case lost != "" && (slow != "" || e.APIServer.Took > slowAnswer):
 		cause.Summary, cause.Evidence = "restarted after losing its lease while the API server was slow", cmp.Or(slow, lost)
-		cause.Advice = "It recovers by itself. Check the latency of etcd's disk and the controllers' load, or lower --parallel."
+		cause.Advice = "It recovers by itself. " +
+			"Check the latency of etcd's disk and the controllers' load, or lower --parallel."
 		cause.rank = lostLease
 	case lost != "":
-		cause.Summary, cause.Evidence, cause.Advice = "restarted after losing its lease", lost, "Check whether the API server was down at that time."
+		cause.Summary, cause.Evidence = "restarted after losing its lease", lost
+		cause.Advice = "Check whether the API server was down at that time."
 		cause.rank = lostLease
 	default:
 		cause.Summary = fmt.Sprintf("exited with %d in container %s", exit.ExitCode, container.Name)
 		cause.Advice = "Its logs are in the archive, under pods/."
 	}
-	if healthy := container.Ready || container.State.Terminated != nil && container.State.Terminated.ExitCode == 0; healthy {
+	completed := container.State.Terminated != nil && container.State.Terminated.ExitCode == 0
+	if container.Ready || completed {
 		// A lost lease takes a controller's webhook down for a while, so it explains a failure even after it has healed.
-		if cause.Summary += fmt.Sprintf("; it has recovered (restarts: %d)", container.RestartCount); cause.rank != lostLease {
+		cause.Summary += fmt.Sprintf("; it has recovered (restarts: %d)", container.RestartCount)
+		if cause.rank != lostLease {
 			cause.rank = recovered
 		}
 	}
@@ -94,7 +103,10 @@ func errorLine(log string) string {
 func (e *Evidence) held(pod Pod) []Cause {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-			return []Cause{{rank: missingResource, Summary: "fits on no node", Evidence: condition.Message, Advice: "Add capacity, or check the nodes' labels and taints."}}
+			return []Cause{{
+				rank: missingResource, Summary: "fits on no node", Evidence: condition.Message,
+				Advice: "Add capacity, or check the nodes' labels and taints.",
+			}}
 		}
 	}
 	if warning := e.lastWarning(pod); warning != "" {
@@ -106,7 +118,8 @@ func (e *Evidence) held(pod Pod) []Cause {
 func (e *Evidence) lastWarning(object metav1.Object) string {
 	for _, event := range slices.Backward(e.Events) {
 		// A pod that has a place has left its scheduling warnings behind.
-		if event.InvolvedObject.UID == object.GetUID() && event.Type == corev1.EventTypeWarning && event.Reason != "FailedScheduling" {
+		relevant := event.Type == corev1.EventTypeWarning && event.Reason != "FailedScheduling"
+		if event.InvolvedObject.UID == object.GetUID() && relevant {
 			return event.Reason + ": " + event.Message
 		}
 	}

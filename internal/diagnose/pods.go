@@ -33,7 +33,9 @@ func (p Pod) containers() []corev1.ContainerStatus {
 }
 
 func (p Pod) restarted() bool {
-	return slices.ContainsFunc(p.containers(), func(container corev1.ContainerStatus) bool { return container.RestartCount > 0 })
+	return slices.ContainsFunc(p.containers(), func(container corev1.ContainerStatus) bool {
+		return container.RestartCount > 0
+	})
 }
 
 // owner is the same for the replicas of one workload and the attempts of one Job.
@@ -54,7 +56,10 @@ func troubled(all []corev1.Pod) []Pod {
 	}
 	var restarted, waiting []Pod
 	for i := range all {
-		pod := Pod{Pod: &all[i], Trouble: wait.PodStatus(&all[i], all[i].Spec).Reason, Logs: map[string]string{}, PreviousLogs: map[string]string{}}
+		pod := Pod{
+			Pod: &all[i], Trouble: wait.PodStatus(&all[i], all[i].Spec).Reason,
+			Logs: map[string]string{}, PreviousLogs: map[string]string{},
+		}
 		switch phase := pod.Status.Phase; {
 		case phase == corev1.PodSucceeded, phase == corev1.PodFailed && succeeded[pod.owner()]:
 		case pod.restarted(), phase == corev1.PodFailed:

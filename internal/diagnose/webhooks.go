@@ -25,7 +25,8 @@ type Webhook struct {
 func webhooksOf(ctx context.Context, client *kube.Client) (states []Webhook, err error) {
 	view := client.View()
 	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
-		configurations, err := view.List(ctx, kube.Ref{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: kind}, func(metav1.Object) bool { return true })
+		ref := kube.Ref{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: kind}
+		configurations, err := view.List(ctx, ref, func(metav1.Object) bool { return true })
 		if err != nil {
 			return states, err
 		}
@@ -36,7 +37,8 @@ func webhooksOf(ctx context.Context, client *kube.Client) (states []Webhook, err
 			}
 			for _, hook := range hooks {
 				state := Webhook{
-					Configuration: kind + " " + configuration.GetName(), Name: hook.Name, HasCABundle: len(hook.ClientConfig.CABundle) > 0,
+					Configuration: kind + " " + configuration.GetName(), Name: hook.Name,
+					HasCABundle: len(hook.ClientConfig.CABundle) > 0,
 					FailsClosed: ptr.Deref(hook.FailurePolicy, admissionv1.Fail) == admissionv1.Fail,
 				}
 				if service := hook.ClientConfig.Service; service != nil {

@@ -22,7 +22,8 @@ type StatusError struct {
 // Error gives the server's own explanation, without the JSON or HTML around it.
 func (e *StatusError) Error() string {
 	text := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(e.Body, " ")
-	quoted := regexp.MustCompile(`"(?:message|errorMessage|error_description)":\s*("(?:[^"\\]|\\.)*")`).FindStringSubmatch(e.Body)
+	messageField := regexp.MustCompile(`"(?:message|errorMessage|error_description)":\s*("(?:[^"\\]|\\.)*")`)
+	quoted := messageField.FindStringSubmatch(e.Body)
 	if quoted != nil && json.Unmarshal([]byte(quoted[1]), &text) != nil {
 		text = quoted[1]
 	}

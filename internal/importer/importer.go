@@ -157,10 +157,13 @@ func reasonFor(name string) string {
 	case prefix == "ansible":
 		return "only Ansible needs it"
 	case name == "atmosphere_storage":
-		return "up would return to the default Ceph pools: set these backends in the values of glance, cinder, nova and libvirt first"
+		return "up would return to the default Ceph pools: " +
+			"set these backends in the values of glance, cinder, nova and libvirt first"
 	case strings.HasSuffix(name, "_ingress_annotations"):
 		return "write it as a patch on the stage's Ingress"
-	case slices.Contains([]string{"kubernetes", "kubelet", "kubeadm", "containerd", "sysctls", "lpfc", "multipathd", "ethtool"}, prefix):
+	case slices.Contains([]string{
+		"kubernetes", "kubelet", "kubeadm", "containerd", "sysctls", "lpfc", "multipathd", "ethtool",
+	}, prefix):
 		return "the nodes stay as they are"
 	case prefix == "ceph" && !strings.HasSuffix(name, helmValues):
 		return "Ceph stays as it is"
@@ -170,9 +173,11 @@ func reasonFor(name string) string {
 
 // render writes the config with its keys in the order of the documentation.
 func render(stack config.Values) ([]byte, error) {
-	text := bytes.NewBufferString("# Imported from an Atmosphere inventory. Run \"stackctl plan\" before the first \"stackctl up\".\n")
+	text := bytes.NewBufferString(
+		"# Imported from an Atmosphere inventory. Run \"stackctl plan\" before the first \"stackctl up\".\n")
 	for _, key := range []string{
-		"apiVersion", "kind", "profile", "domain", "region", "hostnames", "cluster", "kubernetes", "network", "storage", "tls", "images", "cloud", "stages",
+		"apiVersion", "kind", "profile", "domain", "region", "hostnames",
+		"cluster", "kubernetes", "network", "storage", "tls", "images", "cloud", "stages",
 	} {
 		if stack[key] == nil {
 			continue

@@ -28,20 +28,30 @@ type home struct {
 // secretHomes are keyed by Atmosphere's variable names.
 func secretHomes() map[string]home {
 	homes := map[string]home{
-		"barbican_kek":             {release: "openstack/barbican", path: "conf.barbican.simple_crypto_plugin.kek", vital: true},
+		"barbican_kek": {
+			release: "openstack/barbican", path: "conf.barbican.simple_crypto_plugin.kek", vital: true,
+		},
 		"heat_auth_encryption_key": {release: "openstack/heat", path: "conf.heat.DEFAULT.auth_encryption_key", vital: true},
-		"octavia_heartbeat_key":    {release: "openstack/octavia", path: "conf.octavia.health_manager.heartbeat_key", vital: true},
-		"keycloak_admin_password":  {release: "auth-system/keycloak", path: "auth.adminPassword", vital: true},
-		"manila_ssh_key":           {secret: "openstack/manila-ssh-keys", path: "id_rsa", vital: true},
+		"octavia_heartbeat_key": {
+			release: "openstack/octavia", path: "conf.octavia.health_manager.heartbeat_key", vital: true,
+		},
+		"keycloak_admin_password": {release: "auth-system/keycloak", path: "auth.adminPassword", vital: true},
+		"manila_ssh_key":          {secret: "openstack/manila-ssh-keys", path: "id_rsa", vital: true},
 
-		"nova_ssh_key":                    {secret: "openstack/nova-ssh", path: "private-key"},
-		"keepalived_password":             {secret: "openstack/keepalived-etc", path: "keepalived.conf", after: "auth_pass"},
-		"keycloak_database_password":      {release: "auth-system/keycloak", path: "externalDatabase.password"},
-		"keystone_keycloak_client_secret": {release: "openstack/keystone", path: "conf.ks_domains.*.keycloak.client_secret_key"},
-		"keystone_oidc_crypto_passphrase": {release: "openstack/keystone", path: "conf.wsgi_keystone", after: "OIDCCryptoPassphrase"},
+		"nova_ssh_key":               {secret: "openstack/nova-ssh", path: "private-key"},
+		"keepalived_password":        {secret: "openstack/keepalived-etc", path: "keepalived.conf", after: "auth_pass"},
+		"keycloak_database_password": {release: "auth-system/keycloak", path: "externalDatabase.password"},
+		"keystone_keycloak_client_secret": {
+			release: "openstack/keystone", path: "conf.ks_domains.*.keycloak.client_secret_key",
+		},
+		"keystone_oidc_crypto_passphrase": {
+			release: "openstack/keystone", path: "conf.wsgi_keystone", after: "OIDCCryptoPassphrase",
+		},
 
-		"kube_prometheus_stack_grafana_admin_password": {release: "monitoring/kube-prometheus-stack", path: "grafana.adminPassword"},
-		endpoints + "rgw_keystone_password":            {secret: "openstack/rook-ceph-rgw-ceph-creds", path: "OS_PASSWORD"},
+		"kube_prometheus_stack_grafana_admin_password": {
+			release: "monitoring/kube-prometheus-stack", path: "grafana.adminPassword",
+		},
+		endpoints + "rgw_keystone_password": {secret: "openstack/rook-ceph-rgw-ceph-creds", path: "OS_PASSWORD"},
 	}
 	endpoint := func(name, release, path string) {
 		homes[endpoints+name] = home{release: "openstack/" + release, path: "endpoints." + path}

@@ -17,22 +17,26 @@ func (c *conversion) resources() {
 		"swap": "swap", "extra_specs": "extraSpecs", "is_public": "private",
 	}))
 	c.set("cloud.networks", c.list("neutron_networks", c.value("neutron_networks"), fields{
-		"name": "name", "external": "external", "shared": "shared", "mtu_size": "mtu", "port_security_enabled": "portSecurity",
-		"provider_network_type": "type", "provider_physical_network": "physicalNetwork", "provider_segmentation_id": "segmentationID",
-		"subnets": "subnets",
+		"name": "name", "external": "external", "shared": "shared",
+		"mtu_size": "mtu", "port_security_enabled": "portSecurity",
+		"provider_network_type": "type", "provider_physical_network": "physicalNetwork",
+		"provider_segmentation_id": "segmentationID",
+		"subnets":                  "subnets",
 	}))
 	c.set("cloud.images", c.list("glance_images", c.value("glance_images"), fields{
 		"name": "name", "url": "url", "min_disk": "minDisk", "min_ram": "minRAM", "disk_format": "diskFormat",
 		"properties": "properties", "is_public": "visibility", "container_format": "",
 	}))
 	if images := c.value("magnum_images"); images != nil {
-		c.set("cloud.magnum.images", c.list("magnum_images", images, fields{"name": "name", "url": "url", "distro": "properties.os_distro"}))
+		imageFields := fields{"name": "name", "url": "url", "distro": "properties.os_distro"}
+		c.set("cloud.magnum.images", c.list("magnum_images", images, imageFields))
 	}
 	c.domains()
 
 	for prefix, key := range map[string]string{"octavia_amphora_": "cloud.octavia.", "manila_": "cloud.manila."} {
 		for variable, field := range (fields{
-			"flavor_name": "flavor.name", "flavor_vcpus": "flavor.vcpus", "flavor_ram": "flavor.ram", "flavor_disk": "flavor.disk",
+			"flavor_name":  "flavor.name",
+			"flavor_vcpus": "flavor.vcpus", "flavor_ram": "flavor.ram", "flavor_disk": "flavor.disk",
 			"flavor_extra_specs": "flavor.extraSpecs", "image_name": "image.name", "image_url": "image.url",
 			"image_disk_format": "image.diskFormat", "image_tags": "image.tags",
 		}) {
@@ -120,7 +124,8 @@ func (c *conversion) field(path, key string, value any) any {
 		return c.list(path, value, fields{"destination": "destination", "nexthop": "nextHop"})
 	case "subnets":
 		subnets := c.list(path, value, fields{
-			"name": "name", "cidr": "cidr", "ip_version": "", "gateway_ip": "gateway", "no_gateway_ip": "noGateway", "enable_dhcp": "dhcp",
+			"name": "name", "cidr": "cidr", "ip_version": "",
+			"gateway_ip": "gateway", "no_gateway_ip": "noGateway", "enable_dhcp": "dhcp",
 			"allocation_pool_start": "pools.start", "allocation_pool_end": "pools.end", "dns_nameservers": "dns",
 			"host_routes": "routes", "ipv6_address_mode": "ipv6AddressMode", "ipv6_ra_mode": "ipv6RAMode",
 		})

@@ -66,7 +66,8 @@ func (c *conversion) compareSecret(name string, at home) error {
 		note("Neither the inventory nor %s has the secret %s, so up would make a new one.", owner, name)
 	case live == "" || strings.TrimSpace(live) == strings.TrimSpace(listed):
 	case at.vital:
-		return fmt.Errorf("%s: secret %s is not the one that %s uses: correct it, or remove it to keep the one in use", c.scope.File(name), name, owner)
+		return fmt.Errorf("%s: secret %s is not the one that %s uses: correct it, or remove it to keep the one in use",
+			c.scope.File(name), name, owner)
 	default:
 		note("The inventory's secret %s is not the one that %s uses, so up would change it.", name, owner)
 	}

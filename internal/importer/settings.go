@@ -18,7 +18,8 @@ func hostnameVariables() map[string]string {
 	}
 	for key, service := range map[string]string{
 		"baremetal": "ironic_api", "cloudformation": "heat_cfn_api", "compute": "nova_api", "container-infra": "magnum_api",
-		"container-infra-registry": "magnum_registry", "dashboard": "horizon_api", "dns": "designate_api", "identity": "keystone_api",
+		"container-infra-registry": "magnum_registry", "dashboard": "horizon_api",
+		"dns": "designate_api", "identity": "keystone_api",
 		"image": "glance_api", "key-manager": "barbican_api", "load-balancer": "octavia_api", "network": "neutron_api",
 		"object-store": "rgw", "orchestration": "heat_api", "placement": "placement_api", "share": "manila_api",
 		"vnc": "nova_novnc", "volume": "cinder_api",
@@ -41,7 +42,8 @@ func (c *conversion) hostnames() error {
 	if hosts["identity"] == "" {
 		return errors.New("the inventory lacks a plain " + hostnameVariables()["identity"])
 	}
-	domain := slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return cmp.Compare(votes[a], votes[b]) })
+	byVotes := func(a, b string) int { return cmp.Compare(votes[a], votes[b]) }
+	domain := slices.MaxFunc(slices.Sorted(maps.Keys(votes)), byVotes)
 	c.Domain = domain
 	c.set("domain", domain)
 	for key, host := range hosts {
@@ -72,7 +74,11 @@ func (c *conversion) settings() {
 	if c.isOff("keepalived_enabled") {
 		return
 	}
-	c.carry(map[string]string{"keepalived_vip": "network.vip", "keepalived_interface": "network.vipInterface", "keepalived_vrid": "network.vrid"})
+	c.carry(map[string]string{
+		"keepalived_vip":       "network.vip",
+		"keepalived_interface": "network.vipInterface",
+		"keepalived_vrid":      "network.vrid",
+	})
 }
 
 func (c *conversion) isOff(variable string) bool {
@@ -104,13 +110,17 @@ func (c *conversion) storage() {
 			text, _ := address.(string)
 			ceph.Monitors = append(ceph.Monitors, cmp.Or(text, host))
 		}
-		c.Notes = append(c.Notes, "The cluster lists no Ceph monitors, so the config names the controllers. Check storage.existingCeph.monitors.")
+		c.Notes = append(c.Notes,
+			"The cluster lists no Ceph monitors, so the config names the controllers. Check storage.existingCeph.monitors.")
 	}
 	const key = "storage.existingCeph"
-	c.set(key, config.Values{"fsid": ceph.FSID, "monitors": ceph.Monitors, "adminKey": config.Values{"env": "CEPH_ADMIN_KEY"}})
+	c.set(key, config.Values{
+		"fsid": ceph.FSID, "monitors": ceph.Monitors, "adminKey": config.Values{"env": "CEPH_ADMIN_KEY"},
+	})
 	c.set(key+".adminKey", c.secretFile("ceph-admin-key", string(ceph.AdminKey)))
 	c.set(key+".monitorKey", c.secretFile("ceph-monitor-key", string(ceph.MonitorKey)))
 	if ceph.AdminKey == "" {
-		c.Notes = append(c.Notes, `The cluster holds no Ceph key. Set CEPH_ADMIN_KEY to what "ceph auth get-key client.admin" prints.`)
+		c.Notes = append(c.Notes,
+			`The cluster holds no Ceph key. Set CEPH_ADMIN_KEY to what "ceph auth get-key client.admin" prints.`)
 	}
 }

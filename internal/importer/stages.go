@@ -72,10 +72,13 @@ func (c *conversion) patchSpec(stage, variable, apiVersion, kind, name string) {
 	if spec == nil {
 		return
 	}
-	patch, err := yaml.Marshal(config.Values{"apiVersion": apiVersion, "kind": kind, "metadata": config.Values{"name": name}, "spec": spec})
+	patch, err := yaml.Marshal(config.Values{
+		"apiVersion": apiVersion, "kind": kind, "metadata": config.Values{"name": name}, "spec": spec,
+	})
 	if err != nil {
 		c.skip(variable, err.Error())
 		return
 	}
-	c.set("stages."+stage+".patches", []config.Values{{"patch": string(patch), "target": config.Values{"kind": kind, "name": name}}})
+	patchTarget := config.Values{"kind": kind, "name": name}
+	c.set("stages."+stage+".patches", []config.Values{{"patch": string(patch), "target": patchTarget}})
 }

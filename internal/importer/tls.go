@@ -21,9 +21,13 @@ func dnsSolvers() map[string]dnsSolver {
 	return map[string]dnsSolver{
 		"cloudflare": {"cloudflare", map[string]string{"email": "email"},
 			"api_token", "apiTokenSecretRef", "cloudflare-api-token", "api-token"},
-		"rfc2136": {"rfc2136", map[string]string{"nameserver": "nameserver", "tsig_algorithm": "tsigAlgorithm", "tsig_key_name": "tsigKeyName"},
+		"rfc2136": {"rfc2136", map[string]string{
+			"nameserver": "nameserver", "tsig_algorithm": "tsigAlgorithm", "tsig_key_name": "tsigKeyName",
+		},
 			"tsig_secret_key", "tsigSecretSecretRef", "cert-manager-issuer-tsig-secret-key", "tsig-secret-key"},
-		"route53": {"route53", map[string]string{"region": "region", "hosted_zone_id": "hostedZoneID", "role_arn": "role", "access_key_id": "accessKeyID"},
+		"route53": {"route53", map[string]string{
+			"region": "region", "hosted_zone_id": "hostedZoneID", "role_arn": "role", "access_key_id": "accessKeyID",
+		},
 			"secret_access_key", "secretAccessKeySecretRef", "cert-manager-issuer-route53-credentials", "secret-access-key"},
 		"azuredns": {"azureDNS", map[string]string{
 			"client_id": "clientID", "subscription_id": "subscriptionID", "tenant_id": "tenantID",
@@ -43,7 +47,8 @@ func (c *conversion) tls() {
 		c.carry(map[string]string{acme + "email": "tls.acme.email", acme + "server": "tls.acme.server"})
 		c.solver(cmp.Or(c.text(acme+"solver"), "http01"))
 	default:
-		c.skip("cluster_issuer_type", "stackctl has no issuer of type "+issuer+": up would use a self-signed one, so set tls first")
+		c.skip("cluster_issuer_type",
+			"stackctl has no issuer of type "+issuer+": up would use a self-signed one, so set tls first")
 	}
 }
 

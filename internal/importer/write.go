@@ -31,7 +31,8 @@ func CheckFree(path string) error {
 func (r *Result) Write(path string) error {
 	dir := filepath.Join(filepath.Dir(path), SecretsDir(path))
 	for name, content := range r.Files {
-		if err := errors.Join(os.MkdirAll(dir, 0o700), config.CreateFile(filepath.Join(dir, name), []byte(content), 0o600)); err != nil {
+		destination := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(dir, 0o700), config.CreateFile(destination, []byte(content), 0o600)); err != nil {
 			return err
 		}
 	}

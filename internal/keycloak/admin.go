@@ -24,7 +24,10 @@ type Admin struct {
 }
 
 func (a *Admin) login(ctx context.Context) error {
-	form := url.Values{"grant_type": {"password"}, "client_id": {"admin-cli"}, "username": {a.Username}, "password": {a.Password}}
+	form := url.Values{
+		"grant_type": {"password"}, "client_id": {"admin-cli"},
+		"username": {a.Username}, "password": {a.Password},
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
 		a.URL+"/realms/master/protocol/openid-connect/token", strings.NewReader(form.Encode()))
 	if err != nil {

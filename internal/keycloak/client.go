@@ -56,7 +56,8 @@ func (a *Admin) EnsureClient(ctx context.Context, realm string, c Client) error 
 	for _, name := range c.Roles {
 		role := named{Name: name}
 		create := func(ctx context.Context) error { return send(ctx, a, http.MethodPost, path+"/roles", role) }
-		if err := converge(ctx, a, fmt.Sprintf("role %s of client %s", name, c.ID), path+join("roles", name), role, create); err != nil {
+		subject := fmt.Sprintf("role %s of client %s", name, c.ID)
+		if err := converge(ctx, a, subject, path+join("roles", name), role, create); err != nil {
 			return err
 		}
 	}

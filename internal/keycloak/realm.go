@@ -47,7 +47,8 @@ func (a *Admin) EnsureRealm(ctx context.Context, domain config.Domain) error {
 	action := requiredAction{Alias: totp, Enabled: true, DefaultAction: domain.RequireTOTP}
 	return converge(ctx, a, "one-time passwords of realm "+domain.Name, path, action, func(ctx context.Context) error {
 		provider := map[string]string{"providerId": totp, "name": "Configure OTP"}
-		if err := send(ctx, a, http.MethodPost, join(domain.Name, "authentication", "register-required-action"), provider); err != nil {
+		register := join(domain.Name, "authentication", "register-required-action")
+		if err := send(ctx, a, http.MethodPost, register, provider); err != nil {
 			return err
 		}
 		changes, err := ensure.Diff(action, requiredAction{})
@@ -59,7 +60,9 @@ func (a *Admin) EnsureRealm(ctx context.Context, domain config.Domain) error {
 }
 
 // converge handles a thing whose path follows from its name.
-func converge[T any](ctx context.Context, a *Admin, name, path string, want T, create func(context.Context) error) error {
+func converge[T any](
+	ctx context.Context, a *Admin, name, path string, want T, create func(context.Context) error,
+) error {
 	_, err := ensure.Converge(ctx, a.Progress, ensure.Resource[T]{
 		Name:    name,
 		Find:    func(ctx context.Context) ([]T, error) { return ensure.Single(get[T](ctx, a, path)) },

@@ -45,7 +45,8 @@ func containerdParts(m *machine) []part {
 	files, err := containerdFiles(m.cfg)
 	return append(programParts(m, "containerd", "runc", "crictl", "cni-plugins"), part{
 		name: "containerd-service", files: files, problem: err,
-		summary: "start containerd", version: programOf(m.cfg, "containerd", m.arch).identity(), broken: !m.active("containerd.service"),
+		summary: "start containerd", version: programOf(m.cfg, "containerd", m.arch).identity(),
+		broken: !m.active("containerd.service"),
 		activate: `[ -e /var/lib/containerd ] || touch "$journal/owns-data"
 systemctl enable --quiet containerd
 systemctl daemon-reload
@@ -54,7 +55,8 @@ systemctl restart containerd`,
 		deactivate: stopUnit("containerd") + `
 if [ -e "$journal/owns-data" ]; then
 	systemctl kill --signal=KILL containerd 2>/dev/null || true
-	findmnt --list --noheadings --output TARGET | grep -E '^/run/(containerd/|netns/cni-)' | sort -r | xargs -r umount --lazy
+	findmnt --list --noheadings --output TARGET | grep -E '^/run/(containerd/|netns/cni-)' | ` +
+			`sort -r | xargs -r umount --lazy
 	wipe /var/lib/containerd /run/containerd
 fi`,
 	})
@@ -151,9 +153,16 @@ func proxyVariables(cfg *config.Stack) []string {
 	if proxy.HTTP == "" && proxy.HTTPS == "" {
 		return nil
 	}
-	direct := append([]string{"localhost", "127.0.0.1", ".svc", ".cluster.local", cfg.Kubernetes.PodCIDR, cfg.Kubernetes.ServiceCIDR}, proxy.NoProxy...)
+	local := []string{
+		"localhost", "127.0.0.1", ".svc", ".cluster.local", cfg.Kubernetes.PodCIDR, cfg.Kubernetes.ServiceCIDR,
+	}
+	direct := append(local, proxy.NoProxy...)
 	for _, node := range cfg.Nodes {
 		direct = append(direct, node.Address)
 	}
-	return []string{"http_proxy=" + string(proxy.HTTP), "https_proxy=" + string(proxy.HTTPS), "no_proxy=" + strings.Join(direct, ",")}
+	return []string{
+		"http_proxy=" + string(proxy.HTTP),
+		"https_proxy=" + string(proxy.HTTPS),
+		"no_proxy=" + strings.Join(direct, ","),
+	}
 }

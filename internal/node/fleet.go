@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/stackctl/stackctl/config"
 	"github.com/stackctl/stackctl/internal/node/shell"
 	"github.com/stackctl/stackctl/stack/spec"
@@ -73,18 +75,18 @@ func newFleet(cfg *config.Stack, options Options) *fleet {
 // each works on the machines side by side. One that fails does not stop the others.
 func (f *fleet) each(work func(*machine) error) error {
 	const atOnce = 32
-	slots, errs := make(chan struct{}, atOnce), make([]error, len(f.machines))
-	var group sync.WaitGroup
+	errs := make([]error, len(f.machines))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
 	for i, m := range f.machines {
-		slots <- struct{}{}
-		group.Go(func() {
-			defer func() { <-slots }()
+		group.Go(func() error {
 			if err := work(m); err != nil {
 				errs[i] = fmt.Errorf("node %s: %w", m.Name, err)
 			}
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // It would report only the first failure; errs has them all.
 	return errors.Join(errs...)
 }
 

@@ -31,7 +31,9 @@ func (j journal) script(body string) string {
 
 // write replaces a file atomically. The temporary name starts with a dot, which the kubelet
 // skips among its manifests. The size is checked because a broken connection looks like the end of the input.
-func (j journal) write(ctx context.Context, sh shell.Shell, path string, mode fs.FileMode, size int64, content io.Reader) error {
+func (j journal) write(
+	ctx context.Context, sh shell.Shell, path string, mode fs.FileMode, size int64, content io.Reader,
+) error {
 	_, err := sh.Run(ctx, j.script(fmt.Sprintf(`file=%s
 dir=${file%%/*} new=${file%%/*}/.${file##*/}.new
 rm -f "$journal/stamp" "$new"
@@ -81,5 +83,6 @@ rm -rf "$journal"`)
 
 // stamp is a script that runs first and then records that the part is in effect.
 func (j journal) stamp(first, stamp string) string {
-	return j.script(fmt.Sprintf("rm -f \"$journal/stamp\"\n%s\necho %s >\"$journal/stamp\"", first, shellescape.Quote(stamp)))
+	return j.script(fmt.Sprintf("rm -f \"$journal/stamp\"\n%s\necho %s >\"$journal/stamp\"",
+		first, shellescape.Quote(stamp)))
 }

@@ -34,8 +34,10 @@ flock -n 9 || { echo "kubeadm is still running here for an earlier command: try 
 func (m *machine) fixedSettings() map[string]string {
 	k := m.cfg.Kubernetes
 	return map[string]string{
-		"the node's name": m.Name, "the node's address": m.Address, "the role controller": fmt.Sprint(m.Has(config.RoleController)),
-		"kubernetes.version": k.Version, "kubernetes.podCIDR": k.PodCIDR, "kubernetes.serviceCIDR": k.ServiceCIDR, "kubernetes.vip": k.VIP,
+		"the node's name": m.Name, "the node's address": m.Address,
+		"the role controller": fmt.Sprint(m.Has(config.RoleController)),
+		"kubernetes.version":  k.Version,
+		"kubernetes.podCIDR":  k.PodCIDR, "kubernetes.serviceCIDR": k.ServiceCIDR, "kubernetes.vip": k.VIP,
 	}
 }
 
@@ -66,7 +68,8 @@ sync %[2]s.new
 mv %[2]s.new %[2]s
 %skubeadm %s --config $config%s >/dev/null
 touch %s
-sync`, shellescape.QuoteCommand(lines), recordFile, prepare, verb, options, joinedMarker), strings.NewReader(kubeadmConfig))
+sync`, shellescape.QuoteCommand(lines), recordFile, prepare, verb, options, joinedMarker),
+		strings.NewReader(kubeadmConfig))
 	return err
 }
 
@@ -89,7 +92,8 @@ func (f *fleet) initChanges(m *machine) []change {
 	if m.has(caFile) {
 		summary = "resume the unfinished kubeadm init"
 	}
-	return append(vipPart(m, superAdminConf).changes(&m.survey), change{summary, func(ctx context.Context, _ *spec.Env, sh shell.Shell) error {
+	vipChanges := vipPart(m, superAdminConf).changes(&m.survey)
+	return append(vipChanges, change{summary, func(ctx context.Context, _ *spec.Env, sh shell.Shell) error {
 		kubeadmConfig, err := initConfig(m)
 		if err != nil {
 			return err
@@ -108,7 +112,8 @@ func (f *fleet) joinChanges(controllers bool) func(*machine) []change {
 		if m == seed || m.joined() || m.Has(config.RoleController) != controllers {
 			return nil
 		}
-		return []change{{"join the cluster as " + strings.Join(m.Roles, " and "), func(ctx context.Context, _ *spec.Env, sh shell.Shell) error {
+		summary := "join the cluster as " + strings.Join(m.Roles, " and ")
+		return []change{{summary, func(ctx context.Context, _ *spec.Env, sh shell.Shell) error {
 			if controllers {
 				f.joining.Lock()
 				defer f.joining.Unlock()
@@ -134,7 +139,8 @@ func (f *fleet) invite(ctx context.Context, seed *machine, controller bool) (inv
 	if controller {
 		// Without a config that names the version, kubeadm would ask the internet for the newest.
 		script += fmt.Sprintf(`
-printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v%s\n' >/run/stackctl-certs.yaml
+printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v%s\n' `+
+			`>/run/stackctl-certs.yaml
 kubeadm init phase upload-certs --upload-certs --config /run/stackctl-certs.yaml`, f.cfg.Kubernetes.Version)
 	}
 	output, err := seed.run(ctx, script)
@@ -146,8 +152,14 @@ kubeadm init phase upload-certs --upload-certs --config /run/stackctl-certs.yaml
 
 func parseInvitation(output string, controller bool) (invitation, error) {
 	words := strings.Fields(output)
-	invited := invitation{wordAfter(words, "join"), wordAfter(words, "--token"), wordAfter(words, "--discovery-token-ca-cert-hash"), wordAfter(words, "key:")}
-	if invited.endpoint == "" || invited.token == "" || invited.caHash == "" || controller && invited.certificateKey == "" {
+	invited := invitation{
+		endpoint:       wordAfter(words, "join"),
+		token:          wordAfter(words, "--token"),
+		caHash:         wordAfter(words, "--discovery-token-ca-cert-hash"),
+		certificateKey: wordAfter(words, "key:"),
+	}
+	lacksKey := controller && invited.certificateKey == ""
+	if invited.endpoint == "" || invited.token == "" || invited.caHash == "" || lacksKey {
 		return invitation{}, errors.New("kubeadm printed no complete join command")
 	}
 	return invited, nil

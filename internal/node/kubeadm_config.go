@@ -42,9 +42,11 @@ func initConfig(m *machine) (string, error) {
 		"networking":           document{"podSubnet": k.PodCIDR, "serviceSubnet": k.ServiceCIDR},
 		"dns":                  document{"imageRepository": k.ImageRepository + "/coredns", "imageTag": tags.coreDNS},
 		"etcd":                 document{"local": document{"imageTag": tags.etcd, "extraArgs": flags(etcd, nil)}},
-		"apiServer":            document{"extraArgs": flags(map[string]string{"tls-min-version": tls13}, k.ExtraArgs.APIServer)},
-		"controllerManager":    document{"extraArgs": flags(scraped, k.ExtraArgs.ControllerManager)},
-		"scheduler":            document{"extraArgs": flags(scraped, k.ExtraArgs.Scheduler)},
+		"apiServer": document{
+			"extraArgs": flags(map[string]string{"tls-min-version": tls13}, k.ExtraArgs.APIServer),
+		},
+		"controllerManager": document{"extraArgs": flags(scraped, k.ExtraArgs.ControllerManager)},
+		"scheduler":         document{"extraArgs": flags(scraped, k.ExtraArgs.Scheduler)},
 	}, document{
 		"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
 		"cgroupDriver": "systemd", "tlsMinVersion": tls13, "maxPods": k.MaxPods,
@@ -61,7 +63,10 @@ func joinConfig(m *machine, to invitation) (string, error) {
 		"apiServerEndpoint": to.endpoint, "token": to.token, "caCertHashes": []string{to.caHash},
 	}}}
 	if m.Has(config.RoleController) {
-		fields["controlPlane"] = document{"localAPIEndpoint": document{"advertiseAddress": m.Address}, "certificateKey": to.certificateKey}
+		fields["controlPlane"] = document{
+			"localAPIEndpoint": document{"advertiseAddress": m.Address},
+			"certificateKey":   to.certificateKey,
+		}
 	}
 	return encode(nodeConfig(m, "JoinConfiguration", fields))
 }
@@ -100,7 +105,8 @@ func patchParts(m *machine) []part {
 	p.unwanted = m.joined() || len(patches) == 0 && len(m.journal[p.name]) == 0
 	for _, target := range slices.Sorted(maps.Keys(patches)) {
 		content, err := encode(patches[target])
-		p.files, p.problem = append(p.files, file{path: patchDir + "/" + target + ".yaml", content: content}), cmp.Or(p.problem, err)
+		p.files = append(p.files, file{path: patchDir + "/" + target + ".yaml", content: content})
+		p.problem = cmp.Or(p.problem, err)
 	}
 	return []part{p}
 }

@@ -42,7 +42,8 @@ func judgeKubeconfig(content []byte, seed *survey) ownership {
 		return foreign
 	}
 	current := parsed.Contexts[parsed.CurrentContext]
-	if current == nil || parsed.Clusters[current.Cluster] == nil || hash(parsed.Clusters[current.Cluster].CertificateAuthorityData) != seed.hashes[caFile] {
+	if current == nil || parsed.Clusters[current.Cluster] == nil ||
+		hash(parsed.Clusters[current.Cluster].CertificateAuthorityData) != seed.hashes[caFile] {
 		return foreign
 	}
 	switch copied, marked := bytes.CutPrefix(content, []byte(header)); {
@@ -70,7 +71,8 @@ func (f *fleet) pendingKubeconfig(ctx context.Context, _ *spec.Env) ([]string, e
 	case err != nil || owner == ours || owner == users:
 		return nil, err
 	case owner == foreign:
-		return nil, fmt.Errorf("%s is not for the cluster on these nodes, and is never overwritten: move it away, or name a new file with --kubeconfig", f.options.Kubeconfig)
+		return nil, fmt.Errorf("%s is not for the cluster on these nodes, and is never overwritten: "+
+			"move it away, or name a new file with --kubeconfig", f.options.Kubeconfig)
 	}
 	return []string{"write the cluster's credentials to " + f.options.Kubeconfig}, nil
 }
@@ -86,7 +88,8 @@ func (f *fleet) writeKubeconfig(ctx context.Context, env *spec.Env) error {
 	if err := os.MkdirAll(filepath.Dir(f.options.Kubeconfig), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(f.options.Kubeconfig, []byte(header+content), 0o600, renameio.IgnoreUmask(), renameio.WithStaticPermissions(0o600))
+	return renameio.WriteFile(f.options.Kubeconfig, []byte(header+content), 0o600,
+		renameio.IgnoreUmask(), renameio.WithStaticPermissions(0o600))
 }
 
 func (f *fleet) removeKubeconfig(ctx context.Context, _ *spec.Env) error {

@@ -12,7 +12,9 @@ StartLimitIntervalSec=0
 [Service]
 EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
 ExecStartPre=/sbin/swapoff --all
-ExecStart=` + binDir + `/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf $KUBELET_KUBEADM_ARGS
+ExecStart=` + binDir + `/kubelet --config=/var/lib/kubelet/config.yaml ` +
+	`--kubeconfig=/etc/kubernetes/kubelet.conf ` +
+	`--bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf $KUBELET_KUBEADM_ARGS
 Restart=always
 RestartSec=5
 
@@ -26,7 +28,8 @@ func kubeletParts(m *machine) []part {
 		activate: "swapoff --all", deactivate: "swapon --all",
 	}, part{
 		name: "kubelet-service", files: []file{unitFile("kubelet", kubeletUnit)},
-		summary: "start the kubelet", version: programOf(m.cfg, "kubelet", m.arch).identity(), broken: m.joined() && !m.active("kubelet.service"),
+		summary: "start the kubelet", version: programOf(m.cfg, "kubelet", m.arch).identity(),
+		broken:     m.joined() && !m.active("kubelet.service"),
 		activate:   "systemctl enable --quiet kubelet\nsystemctl daemon-reload\nsystemctl restart kubelet",
 		deactivate: stopUnit("kubelet"),
 	})

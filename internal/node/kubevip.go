@@ -17,7 +17,8 @@ const superAdminConf = "/etc/kubernetes/super-admin.conf"
 
 // awaitVIP asks through the address itself, which is gone while the first node's kube-vip is being replaced.
 const awaitVIP = `for try in $(seq 100); do
-	case $(kubectl --kubeconfig ` + adminConf + ` --request-timeout 20s get --raw /api/v1/namespaces/kube-system/pods/kube-vip-%s 2>&1) in
+	case $(kubectl --kubeconfig ` + adminConf + ` --request-timeout 20s get --raw ` +
+	`/api/v1/namespaces/kube-system/pods/kube-vip-%s 2>&1) in
 	*` + superAdminConf + `*) ;;
 	*'"phase":"Running"'*) break ;;
 	esac
@@ -60,8 +61,10 @@ func vipPod(k config.Kubernetes, device, kubeconfig string) corev1.Pod {
 			HostAliases: []corev1.HostAlias{{IP: "127.0.0.1", Hostnames: []string{"kubernetes"}}},
 			Containers: []corev1.Container{{
 				Name: "kube-vip", Image: k.VIPImage, Args: []string{"manager"}, Env: env,
-				SecurityContext: &corev1.SecurityContext{Capabilities: &corev1.Capabilities{Add: []corev1.Capability{"NET_ADMIN", "NET_RAW"}}},
-				VolumeMounts:    []corev1.VolumeMount{{Name: "kubeconfig", MountPath: adminConf, ReadOnly: true}},
+				SecurityContext: &corev1.SecurityContext{
+					Capabilities: &corev1.Capabilities{Add: []corev1.Capability{"NET_ADMIN", "NET_RAW"}},
+				},
+				VolumeMounts: []corev1.VolumeMount{{Name: "kubeconfig", MountPath: adminConf, ReadOnly: true}},
 			}},
 			// Without the type, a file that is not there yet would be made as a folder.
 			Volumes: []corev1.Volume{{Name: "kubeconfig", VolumeSource: corev1.VolumeSource{

@@ -20,7 +20,8 @@ Before=kubelet.service
 [Service]
 Type=oneshot
 RemainAfterExit=yes
-ExecStart=/bin/sh -c 'losetup --associated ` + loopFile + ` | grep -q ^` + config.LoopDevice + `: || losetup ` + config.LoopDevice + ` ` + loopFile + `'
+ExecStart=/bin/sh -c 'losetup --associated ` + loopFile + ` | grep -q ^` + config.LoopDevice +
+	`: || losetup ` + config.LoopDevice + ` ` + loopFile + `'
 
 [Install]
 WantedBy=multi-user.target

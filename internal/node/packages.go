@@ -27,7 +27,8 @@ func packageParts(m *machine) []part {
 	// dnf waits for its lock by itself.
 	wanted, install := []string{"ca-certificates", "conntrack", "ethtool", "iptables", "socat"}, aptInstall
 	if m.usesRPM() {
-		wanted, install = []string{"ca-certificates", "conntrack-tools", "ethtool", "iproute-tc", "iptables-nft", "socat"}, "dnf -q -y install "
+		wanted = []string{"ca-certificates", "conntrack-tools", "ethtool", "iproute-tc", "iptables-nft", "socat"}
+		install = "dnf -q -y install "
 	}
 	if m.cfg.Storage.Ceph != nil {
 		wanted = append(wanted, "lvm2")

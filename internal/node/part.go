@@ -22,7 +22,8 @@ type part struct {
 	problem error
 	files   []file
 
-	// summary describes install and activate, which run when a file changed, when the stamp is not version, or when broken is set.
+	// summary describes install and activate.
+	// They run when a file changed, when the stamp is not version, or when broken is set.
 	summary string
 	version string
 	broken  bool
@@ -122,5 +123,6 @@ const header = "# Written by stackctl, which replaces changes made here.\n"
 
 // stopUnit is a script that succeeds also where the unit was never loaded.
 func stopUnit(name string) string {
-	return fmt.Sprintf("if systemctl cat %s >/dev/null 2>&1; then systemctl disable --quiet --now %[1]s; fi\nsystemctl reset-failed %[1]s 2>/dev/null || true", name)
+	return fmt.Sprintf("if systemctl cat %s >/dev/null 2>&1; then systemctl disable --quiet --now %[1]s; fi\n"+
+		"systemctl reset-failed %[1]s 2>/dev/null || true", name)
 }

@@ -99,7 +99,8 @@ func (list findings) judge(ignored []string) (notices []string, err error) {
 		case finding.check == fatal:
 			problems = append(problems, finding.message)
 		default:
-			problems = append(problems, fmt.Sprintf("%s (to go on regardless, add %s to host.ignore)", finding.message, finding.check))
+			problems = append(problems,
+				fmt.Sprintf("%s (to go on regardless, add %s to host.ignore)", finding.message, finding.check))
 		}
 	}
 	if len(problems) > 0 {

@@ -16,7 +16,8 @@ const systemdMarker = "/run/systemd/system"
 // signsOfKubernetes are paths that kubeadm, k3s, RKE2, k0s or MicroK8s leave.
 func signsOfKubernetes() []string {
 	return []string{
-		adminConf, caFile, etcdData, "/etc/kubernetes/kubelet.conf", "/etc/kubernetes/manifests/kube-apiserver.yaml", "/var/lib/kubelet/config.yaml",
+		adminConf, caFile, etcdData,
+		"/etc/kubernetes/kubelet.conf", "/etc/kubernetes/manifests/kube-apiserver.yaml", "/var/lib/kubelet/config.yaml",
 		"/var/lib/rancher/k3s", "/var/lib/rancher/rke2", "/var/lib/k0s", "/var/snap/microk8s",
 	}
 }
@@ -24,10 +25,12 @@ func signsOfKubernetes() []string {
 // checkIdentity makes sure that this is the machine that the config means.
 func (list *findings) checkIdentity(m *machine) {
 	if short, _, _ := strings.Cut(m.hostname, "."); short != m.Name {
-		list.add(fatal, "its hostname is %q, and Nova needs the two to agree: change the name in the config, or run \"hostnamectl set-hostname %s\"", m.hostname, m.Name)
+		list.add(fatal, "its hostname is %q, and Nova needs the two to agree: "+
+			"change the name in the config, or run \"hostnamectl set-hostname %s\"", m.hostname, m.Name)
 	}
 	if m.interfaces[m.Address] == "" {
-		list.add(fatal, "it has no address %s, only %s", m.Address, strings.Join(slices.Sorted(maps.Keys(m.interfaces)), ", "))
+		list.add(fatal, "it has no address %s, only %s",
+			m.Address, strings.Join(slices.Sorted(maps.Keys(m.interfaces)), ", "))
 	}
 }
 
@@ -35,7 +38,8 @@ func (list *findings) checkIdentity(m *machine) {
 func (list *findings) checkMembership(m, seed *machine) {
 	if !m.started() {
 		if i := slices.IndexFunc(signsOfKubernetes(), m.has); i >= 0 {
-			list.add(fatal, "it has a Kubernetes that stackctl did not create (%s): to install on that cluster, leave nodes out of the config and give its kubeconfig", signsOfKubernetes()[i])
+			list.add(fatal, "it has a Kubernetes that stackctl did not create (%s): "+
+				"to install on that cluster, leave nodes out of the config and give its kubeconfig", signsOfKubernetes()[i])
 		} else if slices.Contains(m.processes, "kubelet") {
 			list.add(fatal, "it runs a kubelet that stackctl did not start")
 		}
@@ -47,13 +51,15 @@ func (list *findings) checkMembership(m, seed *machine) {
 	settings := m.fixedSettings()
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if settings[key] != m.record[key] {
-			list.add(fatal, "%s was %q when it was set up, and stackctl cannot change that to %q", key, m.record[key], settings[key])
+			list.add(fatal, "%s was %q when it was set up, and stackctl cannot change that to %q",
+				key, m.record[key], settings[key])
 		}
 	}
 	switch {
 	case m == seed && (m.joined() || m.record["command"] == "init") || !seed.surveyed:
 	case m == seed || m.hashes[caFile] != seed.hashes[caFile]:
-		list.add(fatal, "it belongs to a cluster that %s is no controller of: list that cluster's controllers in nodes, or reset the node", seed.Name)
+		list.add(fatal, "it belongs to a cluster that %s is no controller of: "+
+			"list that cluster's controllers in nodes, or reset the node", seed.Name)
 	case !m.joined() && m.has(etcdData):
 		list.add(fatal, "its join stopped after etcd had started, and stackctl never resets etcd: "+
 			"run \"sudo %s/kubeadm reset\" there, check with \"etcdctl member list\" "+
@@ -64,7 +70,9 @@ func (list *findings) checkMembership(m, seed *machine) {
 func (list *findings) checkSystem(m *machine) {
 	const tolerableSkew = 30 * time.Second
 	major, _, _ := strings.Cut(m.release, ".")
-	if !slices.Contains([]string{"ubuntu 22.04", "ubuntu 24.04"}, m.distribution+" "+m.release) && !slices.Contains([]string{"debian 12", "rocky 9"}, m.distribution+" "+major) {
+	knownUbuntu := slices.Contains([]string{"ubuntu 22.04", "ubuntu 24.04"}, m.distribution+" "+m.release)
+	knownOther := slices.Contains([]string{"debian 12", "rocky 9"}, m.distribution+" "+major)
+	if !knownUbuntu && !knownOther {
 		list.add("distribution", "it runs %s %s, not Ubuntu 22.04 or 24.04, Debian 12 or Rocky 9", m.distribution, m.release)
 	}
 	if !m.has(systemdMarker) {
@@ -88,7 +96,8 @@ func (list *findings) checkSystem(m *machine) {
 		list.add("firewall", "firewalld is on, and drops traffic between pods: run \"systemctl disable --now firewalld\"")
 	}
 	if m.selinux {
-		list.add("selinux", "SELinux is enforcing, and the stack has no policy for it: run \"setenforce 0\" and set SELINUX=permissive in /etc/selinux/config")
+		list.add("selinux", "SELinux is enforcing, and the stack has no policy for it: "+
+			"run \"setenforce 0\" and set SELINUX=permissive in /etc/selinux/config")
 	}
 	if file := m.loops[config.LoopDevice]; loopGiB(m.cfg) > 0 && file != "" && file != loopFile {
 		list.add(fatal, "%s, which Ceph is to use, is attached to %s", config.LoopDevice, file)
@@ -128,7 +137,8 @@ func (list *findings) checkOccupants(m *machine) {
 		list.add(fatal, "Open vSwitch is running, and the stack brings its own: stop and disable it")
 	}
 	if runs("dockerd", "docker.socket") {
-		list.add(fatal, "Docker uses its containerd, which stackctl would replace and restart: remove Docker, or use another machine")
+		list.add(fatal, "Docker uses its containerd, which stackctl would replace and restart: "+
+			"remove Docker, or use another machine")
 	}
 	ports := []string{"10249", "10250", "10256"}
 	if m.Has(config.RoleController) {
@@ -137,7 +147,8 @@ func (list *findings) checkOccupants(m *machine) {
 			ports = append(ports, "80", "443")
 		}
 	}
-	if taken := slices.DeleteFunc(ports, func(port string) bool { return !slices.Contains(m.ports, port) }); len(taken) > 0 {
+	isFree := func(port string) bool { return !slices.Contains(m.ports, port) }
+	if taken := slices.DeleteFunc(ports, isFree); len(taken) > 0 {
 		list.add(fatal, "these ports are in use: %s; \"ss -ltnp\" shows by what", strings.Join(taken, ", "))
 	}
 }

@@ -65,15 +65,19 @@ func (list *findings) checkControllers(machines []*machine, workload Workload) {
 	var milliCPU, memory, pods int64
 	for _, m := range machines {
 		if m.Has(config.RoleController) {
-			milliCPU, memory, pods = milliCPU+m.cpus*1000-ownMilliCPU, memory+m.memory-ownMemory, pods+int64(m.cfg.Kubernetes.MaxPods)-ownPods
+			milliCPU += m.cpus*1000 - ownMilliCPU
+			memory += m.memory - ownMemory
+			pods += int64(m.cfg.Kubernetes.MaxPods) - ownPods
 		}
 	}
 	if workload.MilliCPU > milliCPU {
-		list.add("capacity", "the stages request %.1f CPUs, and Kubernetes leaves %.1f on the controllers: add some, or turn stages off",
+		list.add("capacity", "the stages request %.1f CPUs, and Kubernetes leaves %.1f on the controllers: "+
+			"add some, or turn stages off",
 			float64(workload.MilliCPU)/1000, float64(milliCPU)/1000)
 	}
 	if needed := max(workload.Memory, workload.Pods*podMemory); needed > memory {
-		list.add("capacity", "the stages need %s of memory at least, and Kubernetes leaves %s on the controllers: add some, or turn stages off", inGiB(needed), inGiB(memory))
+		list.add("capacity", "the stages need %s of memory at least, and Kubernetes leaves %s on the controllers: "+
+			"add some, or turn stages off", inGiB(needed), inGiB(memory))
 	}
 	if workload.Pods > pods {
 		list.add("capacity", "the stages run %d pods, and kubernetes.maxPods leaves room for %d", workload.Pods, pods)
@@ -151,7 +155,8 @@ func (s *survey) routed() []netip.Prefix {
 func freeRange(taken []netip.Prefix) netip.Prefix {
 	for _, block := range [][3]byte{{10, 244, 254}, {172, 25, 31}, {100, 64, 127}} {
 		for second := block[1]; second <= block[2]; second++ {
-			if candidate := netip.PrefixFrom(netip.AddrFrom4([4]byte{block[0], second}), 16); !slices.ContainsFunc(taken, candidate.Overlaps) {
+			candidate := netip.PrefixFrom(netip.AddrFrom4([4]byte{block[0], second}), 16)
+			if !slices.ContainsFunc(taken, candidate.Overlaps) {
 				return candidate
 			}
 		}

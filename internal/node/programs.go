@@ -65,7 +65,8 @@ func programOf(cfg *config.Stack, name, arch string) program {
 		p.version, p.role, p.table, p.dir = "v1.9.1", "cni_plugins", "cni_plugins_checksums", cniDir
 		p.url = github + "containernetworking/plugins/releases/download/VERSION/cni-plugins-linux-ARCH-VERSION.tgz"
 	default:
-		p.version, p.role, p.table, p.packed, p.source = cfg.Kubernetes.Version, name, name+"_checksums", false, source.Kubernetes
+		p.version, p.role, p.table = cfg.Kubernetes.Version, name, name+"_checksums"
+		p.packed, p.source = false, source.Kubernetes
 		p.url = "https://dl.k8s.io/release/vVERSION/bin/linux/ARCH/" + name
 	}
 	p.url = mirrored(strings.NewReplacer("VERSION", p.version, "ARCH", arch).Replace(p.url), cfg.Host.Mirrors)
@@ -87,7 +88,8 @@ func mirrored(url string, mirrors map[string]string) string {
 // identity changes when other content is wanted. It needs no source, so an unchanged run opens none.
 func (p program) identity() string { return cmp.Or(p.local.SHA256, p.version) }
 
-// Programs lists the downloads for nodes of one architecture, such as amd64. Of env it uses Sources and Outside.Download.
+// Programs lists the downloads for nodes of one architecture, such as amd64.
+// Of env it uses Sources and Outside.Download.
 func Programs(ctx context.Context, env *spec.Env, arch string) ([]Program, error) {
 	if len(env.Config.Nodes) == 0 {
 		return nil, nil

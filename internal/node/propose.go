@@ -35,7 +35,8 @@ func propose(s *survey) ([]byte, error) {
 		return nil, errors.New("stackctl has set this machine up before: give the config that it used with -f")
 	}
 	if s.source == "" {
-		return nil, errors.New("this machine has no default route over IPv4, so its address is not clear: write a config with nodes")
+		return nil, errors.New("this machine has no default route over IPv4, so its address is not clear: " +
+			"write a config with nodes")
 	}
 	taken := append(s.routed(), netip.MustParsePrefix(config.DefaultOctaviaCIDR))
 	choose := func(usual string) netip.Prefix {
@@ -60,7 +61,8 @@ kubernetes:
   version: %s
   podCIDR: %s
   serviceCIDR: %s
-`, config.APIVersion, config.Kind, s.source, name, s.source, config.DefaultKubernetesVersion, pods, choose(config.DefaultServiceCIDR))
+`, config.APIVersion, config.Kind, s.source, name, s.source,
+		config.DefaultKubernetesVersion, pods, choose(config.DefaultServiceCIDR))
 	if !s.kvm {
 		text += "host:\n  hypervisor: qemu # This machine has no KVM, so instances are emulated, which is slow.\n"
 	}

@@ -18,7 +18,8 @@ var (
 	resetScript string
 )
 
-// wipeFunction defines "wipe FOLDER...". A folder that is a disk of its own can only be emptied. A link is never followed.
+// wipeFunction defines "wipe FOLDER...".
+// A folder that is a disk of its own can only be emptied. A link is never followed.
 const wipeFunction = `wipe() {
 	for folder; do
 		if [ ! -L "$folder" ] && mountpoint -q "$folder"; then
@@ -30,7 +31,8 @@ const wipeFunction = `wipe() {
 }
 `
 
-// releaseVolumes must have ended on every node before any is reset: without Ceph, unmounting its volumes blocks for ever.
+// releaseVolumes must have ended on every node before any is reset:
+// without Ceph, unmounting its volumes blocks for ever.
 func releaseVolumes(m *machine) []change {
 	if !m.started() {
 		return nil

@@ -134,8 +134,10 @@ func parseSurvey(output string, before, after time.Time) survey {
 		diskSize: in.number("disk", 1) << 10, flags: slices.Concat(in["flags"]...),
 		absent: in.column("absent", 0), filled: in.column("filled", 0),
 		synchronised: in.word("synchronised", 0) == "yes",
-		kvm:          len(in["kvm"]) > 0, swap: len(in["swap"]) > 0, ufw: len(in["ufw"]) > 0, selinux: in.word("selinux", 0) == "1",
-		processes: in.column("processes", 0), units: in.column("units", 0), modules: in.column("modules", 0), paths: in.column("paths", 0),
+		kvm:          len(in["kvm"]) > 0, swap: len(in["swap"]) > 0, ufw: len(in["ufw"]) > 0,
+		selinux:   in.word("selinux", 0) == "1",
+		processes: in.column("processes", 0), units: in.column("units", 0),
+		modules: in.column("modules", 0), paths: in.column("paths", 0),
 		sysctls: map[string]string{}, loops: map[string]string{}, hashes: map[string]string{},
 		stamps: map[string]string{}, journal: map[string][]string{}, record: map[string]string{},
 	}
@@ -155,7 +157,9 @@ func parseSurvey(output string, before, after time.Time) survey {
 	in.pairs("hashes", " ", func(hash, file string) { s.hashes[file] = hash })
 	in.pairs("loops", "/loop/backing_file:", func(block, file string) { s.loops["/dev/"+path.Base(block)] = file })
 	in.pairs("stamps", "/stamp:", func(dir, stamp string) { s.stamps[path.Base(dir)] = stamp })
-	in.pairs("journal", "/files:", func(dir, file string) { s.journal[path.Base(dir)] = append(s.journal[path.Base(dir)], file) })
+	in.pairs("journal", "/files:", func(dir, file string) {
+		s.journal[path.Base(dir)] = append(s.journal[path.Base(dir)], file)
+	})
 	for _, file := range in.column("guests", 0) {
 		s.guests = append(s.guests, strings.TrimSuffix(path.Base(file), ".xml"))
 	}

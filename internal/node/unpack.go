@@ -37,7 +37,9 @@ func programParts(m *machine, names ...string) []part {
 }
 
 // unpack downloads the program here, so that nodes need no route out, and hands put each executable.
-func (p program) unpack(ctx context.Context, env *spec.Env, put func(path string, size int64, content io.Reader) error) error {
+func (p program) unpack(
+	ctx context.Context, env *spec.Env, put func(path string, size int64, content io.Reader) error,
+) error {
 	resolved, err := p.resolve(ctx, env)
 	if err != nil {
 		return err

@@ -76,7 +76,8 @@ func (w *Workload) addCustom(spec any, replicas int64) {
 		}
 		w.Pods += replicas
 		var resources corev1.ResourceRequirements
-		if asked, ok := fields["resources"].(map[string]any); ok && runtime.DefaultUnstructuredConverter.FromUnstructured(asked, &resources) == nil {
+		asked, ok := fields["resources"].(map[string]any)
+		if ok && runtime.DefaultUnstructuredConverter.FromUnstructured(asked, &resources) == nil {
 			w.request(resources, replicas)
 		}
 	}

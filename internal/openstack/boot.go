@@ -141,7 +141,9 @@ func (c *Cloud) Console(ctx context.Context, guest Guest) (string, error) {
 }
 
 // lookUp returns the ID of something that must exist.
-func lookUp[T identified](ctx context.Context, c *Cloud, name string, find func(context.Context) ([]T, error)) (string, error) {
+func lookUp[T identified](
+	ctx context.Context, c *Cloud, name string, find func(context.Context) ([]T, error),
+) (string, error) {
 	return converge(ctx, c, ensure.Resource[T]{Name: name, Find: find})
 }
 

@@ -129,7 +129,8 @@ func (c *Cloud) externalOf(ctx context.Context, networkID string) (externalID st
 		interfaces, err := c.routerPorts(ctx, networkID)
 		for _, p := range interfaces {
 			found, err := read[router](ctx, c.network, "routers/"+p.DeviceID, "router")
-			if externalID = found.Gateway.NetworkID; err != nil || externalID != "" {
+			externalID = found.Gateway.NetworkID
+			if err != nil || externalID != "" {
 				return err
 			}
 		}

@@ -33,15 +33,21 @@ func (c *Cloud) EnsureService(ctx context.Context, s Service) error {
 	if _, err := converge(ctx, c, addressed(c.keystone("regions", "region"), c.region, ref{c.region})); err != nil {
 		return err
 	}
-	id, err := converge(ctx, c, listed(c.keystone("services", "service"), s.Name, url.Values{"name": {s.Name}, "type": {s.Type}},
+	byNameAndType := url.Values{"name": {s.Name}, "type": {s.Type}}
+	id, err := converge(ctx, c, listed(c.keystone("services", "service"), s.Name, byNameAndType,
 		catalogueService{Name: s.Name, Type: s.Type, Description: s.Description, Enabled: true}))
 	if err != nil {
 		return err
 	}
-	for _, endpoint := range []catalogueEndpoint{{Interface: "public", URL: s.PublicURL}, {Interface: "internal", URL: s.InternalURL}} {
+	sides := []catalogueEndpoint{
+		{Interface: "public", URL: s.PublicURL},
+		{Interface: "internal", URL: s.InternalURL},
+	}
+	for _, endpoint := range sides {
 		endpoint.ServiceID, endpoint.RegionID, endpoint.Enabled = id, c.region, true
 		filter := url.Values{"service_id": {id}, "interface": {endpoint.Interface}, "region_id": {c.region}}
-		if _, err := converge(ctx, c, listed(c.keystone("endpoints", "endpoint"), s.Name+"/"+endpoint.Interface, filter, endpoint)); err != nil {
+		wanted := listed(c.keystone("endpoints", "endpoint"), s.Name+"/"+endpoint.Interface, filter, endpoint)
+		if _, err := converge(ctx, c, wanted); err != nil {
 			return err
 		}
 	}

@@ -47,7 +47,9 @@ type Cloud struct {
 }
 
 // Connect logs in, waiting for Keystone if it is still starting. The client must reach Services by name.
-func Connect(ctx context.Context, client *http.Client, credentials Credentials, progress ensure.Progress) (*Cloud, error) {
+func Connect(
+	ctx context.Context, client *http.Client, credentials Credentials, progress ensure.Progress,
+) (*Cloud, error) {
 	provider := newProvider(client)
 	login := func(ctx context.Context) tokens.CreateResult {
 		return tokens.Create(ctx, service(newProvider(client), identityURL), &tokens.AuthOptions{

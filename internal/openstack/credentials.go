@@ -32,7 +32,8 @@ func (a Access) CloudsYAML(name string) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(map[string]map[string]cloud{"clouds": {name: {auth, a.Region, 3, a.CAFile}}}), encoder.Close())
+	clouds := map[string]map[string]cloud{"clouds": {name: {auth, a.Region, 3, a.CAFile}}}
+	err := errors.Join(encoder.Encode(clouds), encoder.Close())
 	return text.Bytes(), err
 }
 

@@ -67,7 +67,8 @@ func contentAs(file *os.File, format string) (io.ReaderAt, int64, error) {
 	case found == "qcow2" && format == "raw":
 		return opened, opened.Size(), opened.Readable()
 	default:
-		return nil, 0, fmt.Errorf("the download is a %s image, not %s, and only qcow2 can be converted, to raw", found, format)
+		return nil, 0, fmt.Errorf("the download is a %s image, not %s, and only qcow2 can be converted, to raw",
+			found, format)
 	}
 }
 

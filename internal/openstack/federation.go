@@ -40,7 +40,8 @@ func (c *Cloud) EnsureFederation(ctx context.Context, domain, domainID, issuer s
 		}}},
 	}
 	mappings := c.keystone("OS-FEDERATION/mappings", "mapping")
-	if _, err := converge(ctx, c, addressed(mappings, mappingID, mapping{Rules: []federation.MappingRule{rule}})); err != nil {
+	wantedMapping := addressed(mappings, mappingID, mapping{Rules: []federation.MappingRule{rule}})
+	if _, err := converge(ctx, c, wantedMapping); err != nil {
 		return err
 	}
 

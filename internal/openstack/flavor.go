@@ -73,12 +73,14 @@ func (c *Cloud) replaceFlavor(ctx context.Context, have, want flavor) (flavor, e
 	}
 	var projects []flavors.FlavorAccess
 	if !have.Public && !want.Public {
-		if projects, err = read[[]flavors.FlavorAccess](ctx, c.compute, flavorPath(have.ID)+"/os-flavor-access", "flavor_access"); err != nil {
+		accessPath := flavorPath(have.ID) + "/os-flavor-access"
+		if projects, err = read[[]flavors.FlavorAccess](ctx, c.compute, accessPath, "flavor_access"); err != nil {
 			return have, err
 		}
 	}
 	// From here each step retries by itself: starting over would forget what was just read.
-	if err := ensure.Retry(ctx, c.progress, "deletion", func() error { return remove(ctx, c.compute, flavorPath(have.ID)) }); err != nil {
+	deleteFlavor := func() error { return remove(ctx, c.compute, flavorPath(have.ID)) }
+	if err := ensure.Retry(ctx, c.progress, "deletion", deleteFlavor); err != nil {
 		return have, err
 	}
 	want.ID = cmp.Or(want.ID, have.ID)
@@ -87,7 +89,8 @@ func (c *Cloud) replaceFlavor(ctx context.Context, have, want flavor) (flavor, e
 	}
 	for _, project := range projects {
 		err := ensure.Retry(ctx, c.progress, "access of project "+project.TenantID, func() error {
-			return flavors.AddAccess(ctx, c.compute, url.PathEscape(want.ID), flavors.AddAccessOpts{Tenant: project.TenantID}).Err
+			access := flavors.AddAccessOpts{Tenant: project.TenantID}
+			return flavors.AddAccess(ctx, c.compute, url.PathEscape(want.ID), access).Err
 		})
 		if err != nil && ensure.Status(err) != http.StatusConflict {
 			return have, err

@@ -66,7 +66,8 @@ func (c *Cloud) EnsureGrant(ctx context.Context, projectID, userID, role string)
 	if err != nil {
 		return err
 	}
-	return c.ensureLink(ctx, "grant of role "+role, fmt.Sprintf("projects/%s/users/%s/roles/%s", projectID, userID, roleID))
+	grant := fmt.Sprintf("projects/%s/users/%s/roles/%s", projectID, userID, roleID)
+	return c.ensureLink(ctx, "grant of role "+role, grant)
 }
 
 // EnsureImpliedRole makes one role imply another, creating either if need be.
@@ -78,7 +79,8 @@ func (c *Cloud) EnsureImpliedRole(ctx context.Context, prior, implied string) er
 			return err
 		}
 	}
-	return c.ensureLink(ctx, fmt.Sprintf("rule that %s implies %s", prior, implied), fmt.Sprintf("roles/%s/implies/%s", ids[0], ids[1]))
+	subject := fmt.Sprintf("rule that %s implies %s", prior, implied)
+	return c.ensureLink(ctx, subject, fmt.Sprintf("roles/%s/implies/%s", ids[0], ids[1]))
 }
 
 // ensureLink converges a relation, which has a path but no content.

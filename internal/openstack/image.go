@@ -136,7 +136,8 @@ func (c *Cloud) createImage(ctx context.Context, want config.GuestImage, downloa
 	if err != nil {
 		return created, err
 	}
-	if err := call(ctx, c.image, http.MethodPost, "images", &gophercloud.RequestOpts{JSONBody: body, JSONResponse: &created}); err != nil {
+	creation := &gophercloud.RequestOpts{JSONBody: body, JSONResponse: &created}
+	if err := call(ctx, c.image, http.MethodPost, "images", creation); err != nil {
 		return created, err
 	}
 	return created, c.upload(ctx, want.Name, created.ID, data)
@@ -145,7 +146,8 @@ func (c *Cloud) createImage(ctx context.Context, want config.GuestImage, downloa
 // upload streams the data with its length, which gophercloud would leave out.
 func (c *Cloud) upload(ctx context.Context, name, id string, data *disk) error {
 	data.report = func(percent int64) { c.progress(fmt.Sprintf("uploading image %s: %d%%", name, percent)) }
-	request, err := http.NewRequestWithContext(ctx, http.MethodPut, c.image.ServiceURL("images", id, "file"), io.NopCloser(data))
+	fileURL := c.image.ServiceURL("images", id, "file")
+	request, err := http.NewRequestWithContext(ctx, http.MethodPut, fileURL, io.NopCloser(data))
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,9 @@ func read[T any](ctx context.Context, api *gophercloud.ServiceClient, path, key 
 	return exchange[T](ctx, api, http.MethodGet, path, key, &gophercloud.RequestOpts{})
 }
 
-func write[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, body Body) (T, error) {
+func write[T, Body any](
+	ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, body Body,
+) (T, error) {
 	return act[T](ctx, api, method, path, key, map[string]Body{key: body})
 }
 
@@ -95,7 +97,9 @@ func act[T, Body any](ctx context.Context, api *gophercloud.ServiceClient, metho
 }
 
 // exchange makes a request and unwraps key from the reply.
-func exchange[T any](ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, options *gophercloud.RequestOpts) (T, error) {
+func exchange[T any](
+	ctx context.Context, api *gophercloud.ServiceClient, method, path, key string, options *gophercloud.RequestOpts,
+) (T, error) {
 	var reply map[string]json.RawMessage
 	var value T
 	options.JSONResponse = &reply
@@ -108,7 +112,9 @@ func exchange[T any](ctx context.Context, api *gophercloud.ServiceClient, method
 	return value, nil
 }
 
-func call(ctx context.Context, api *gophercloud.ServiceClient, method, path string, options *gophercloud.RequestOpts) error {
+func call(
+	ctx context.Context, api *gophercloud.ServiceClient, method, path string, options *gophercloud.RequestOpts,
+) error {
 	options.OkCodes = []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent}
 	_, err := api.Request(ctx, method, api.ServiceURL(path), options)
 	return err
@@ -124,7 +130,9 @@ func remove(ctx context.Context, api *gophercloud.ServiceClient, path string) er
 }
 
 // retry reads with patience.
-func retry[T any](ctx context.Context, c *Cloud, subject string, api *gophercloud.ServiceClient, path, key string) (value T, err error) {
+func retry[T any](
+	ctx context.Context, c *Cloud, subject string, api *gophercloud.ServiceClient, path, key string,
+) (value T, err error) {
 	err = ensure.Retry(ctx, c.progress, subject, func() (err error) {
 		value, err = read[T](ctx, api, path, key)
 		return err

@@ -38,7 +38,10 @@ func (c *Cloud) EnsurePort(ctx context.Context, p Port) (netip.Addr, error) {
 	}
 	have, err := ensure.Converge(ctx, c.progress, listed(c.neutron("ports", "port"), p.Name,
 		url.Values{"name": {p.Name}, "network_id": {p.NetworkID}},
-		port{Name: p.Name, NetworkID: p.NetworkID, DeviceOwner: p.DeviceOwner, Host: host, SecurityGroups: []string{p.SecurityGroupID}}))
+		port{
+			Name: p.Name, NetworkID: p.NetworkID, DeviceOwner: p.DeviceOwner,
+			Host: host, SecurityGroups: []string{p.SecurityGroupID},
+		}))
 	if err != nil {
 		return netip.Addr{}, err
 	}
@@ -61,7 +64,8 @@ func (c *Cloud) agentHost(ctx context.Context, node string) (string, error) {
 		if ShortName(a.Host) != ShortName(node) {
 			continue
 		}
-		if host = a.Host; a.Alive {
+		host = a.Host
+		if a.Alive {
 			break
 		}
 	}

@@ -29,7 +29,8 @@ func (c *Cloud) LiftQuotas(ctx context.Context, projectID string, volumes bool) 
 		addressed(c.neutron("quotas", "quota"), projectID, quota{SecurityGroups: unlimited, SecurityGroupRules: unlimited}),
 	}
 	if volumes {
-		quotas = append(quotas, addressed(kind{api: c.volume, path: "os-quota-sets", key: "quota_set", update: http.MethodPut}, projectID,
+		volumeQuotas := kind{api: c.volume, path: "os-quota-sets", key: "quota_set", update: http.MethodPut}
+		quotas = append(quotas, addressed(volumeQuotas, projectID,
 			quota{Volumes: unlimited, Gigabytes: unlimited}))
 	}
 	for _, q := range quotas {

@@ -57,7 +57,8 @@ func (c *Cloud) EnsureSecurityGroup(ctx context.Context, projectID, name string,
 		_, err := ensure.Converge(ctx, c.progress, ensure.Resource[rule]{
 			Name: strings.TrimSpace(fmt.Sprintf("rule of %s for %s/%d %s", name, r.Protocol, r.Port, r.From)),
 			Find: func(ctx context.Context) ([]rule, error) {
-				all, err := read[[]rule](ctx, c.network, "security-group-rules?security_group_id="+url.QueryEscape(id), "security_group_rules")
+				rulesPath := "security-group-rules?security_group_id=" + url.QueryEscape(id)
+				all, err := read[[]rule](ctx, c.network, rulesPath, "security_group_rules")
 				return slices.Compact(ensure.Keep(all, want.same)), err
 			},
 			Create: func(ctx context.Context) (rule, error) {

@@ -47,7 +47,9 @@ func (c *Cloud) Probe(ctx context.Context, serviceType string, base url.URL) err
 	request.Header.Set("X-Auth-Token", c.identity.Token())
 	_, err = ensure.Send(&c.identity.HTTPClient, request)
 	// The root of an API may be a list of versions, a redirect or no page at all.
-	if code := ensure.Status(err); !known && code != 0 && code != http.StatusUnauthorized && code < http.StatusInternalServerError {
+	code := ensure.Status(err)
+	otherRefusal := code != 0 && code != http.StatusUnauthorized && code < http.StatusInternalServerError
+	if !known && otherRefusal {
 		return nil
 	}
 	return err

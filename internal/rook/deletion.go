@@ -20,7 +20,8 @@ const (
 	rbdProvisioner = "ceph-csi-rbd-provisioner"
 	mostNamed      = 10
 	// dependentKinds are those that hold a CephCluster of their namespace.
-	dependentKinds = `CephBlockPool CephBlockPoolRadosNamespace CephBucketNotification CephBucketTopic CephClient CephFilesystem
+	dependentKinds = `CephBlockPool CephBlockPoolRadosNamespace CephBucketNotification CephBucketTopic CephClient ` +
+		`CephFilesystem
 		CephFilesystemMirror CephFilesystemSubVolumeGroup CephNFS CephObjectRealm CephObjectStore CephObjectStoreUser
 		CephObjectZone CephObjectZoneGroup CephRBDMirror`
 )
@@ -63,8 +64,10 @@ func (d deletion) check(ctx context.Context, ref kube.Ref) error {
 		return nil // the same holds for one that was given up
 	}
 	if health := text(ceph, "status", "ceph", "health"); health != "HEALTH_OK" && health != "HEALTH_WARN" {
-		return fmt.Errorf("its Ceph is down or in HEALTH_ERR. Repair Ceph, or give it up, which wipes the disks if Rook runs it:"+
-			"\n  kubectl -n %s patch cephcluster %s --type merge -p '%s'\n  kubectl -n %[1]s delete cephcluster %[2]s --wait=false",
+		return fmt.Errorf("its Ceph is down or in HEALTH_ERR. "+
+			"Repair Ceph, or give it up, which wipes the disks if Rook runs it:"+
+			"\n  kubectl -n %s patch cephcluster %s --type merge -p '%s'"+
+			"\n  kubectl -n %[1]s delete cephcluster %[2]s --wait=false",
 			ref.Namespace, ceph.GetName(), `{"spec":{"cleanupPolicy":{"confirmation":"yes-really-destroy-data"}}}`)
 	}
 	switch ref.Kind {
@@ -77,7 +80,8 @@ func (d deletion) check(ctx context.Context, ref kube.Ref) error {
 	return nil
 }
 
-// checkDependents looks for objects of the kinds that would stay. With a field, only those count whose spec names ref in it.
+// checkDependents looks for objects of the kinds that would stay.
+// With a field, only those count whose spec names ref in it.
 func (d deletion) checkDependents(ctx context.Context, ref kube.Ref, field string, kinds ...string) error {
 	var staying []string
 	for _, kind := range kinds {
@@ -137,7 +141,8 @@ func (d deletion) checkVolumes(ctx context.Context, pool, fsid string) error {
 	var going, staying []string
 	for _, volume := range volumes.Items {
 		source, claim := volume.Spec.CSI, volume.Spec.ClaimRef
-		if source == nil || source.Driver != rbdDriver || source.VolumeAttributes["pool"] != pool || source.VolumeAttributes["clusterID"] != fsid {
+		if source == nil || source.Driver != rbdDriver ||
+			source.VolumeAttributes["pool"] != pool || source.VolumeAttributes["clusterID"] != fsid {
 			continue
 		}
 		if claim == nil || volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete {
@@ -152,7 +157,8 @@ func (d deletion) checkVolumes(ctx context.Context, pool, fsid string) error {
 		}
 	}
 	if len(staying) > 0 {
-		return fmt.Errorf("it holds the volumes of %s: name their stages too, or delete them and their images first", some(staying))
+		return fmt.Errorf("it holds the volumes of %s: name their stages too, or delete them and their images first",
+			some(staying))
 	}
 	drivers, err := d.List(ctx, kube.Ref{APIVersion: "apps/v1", Kind: "Deployment"}, func(deployment metav1.Object) bool {
 		return deployment.GetName() == rbdProvisioner

@@ -49,7 +49,8 @@ func (t tools) command(words ...string) []string {
 
 // byHand is the command as a user would type it.
 func (t tools) byHand(words ...string) string {
-	return fmt.Sprintf("kubectl -n %s exec deploy/%s -- %s", t.pod.GetNamespace(), operator, strings.Join(t.command(words...), " "))
+	command := strings.Join(t.command(words...), " ")
+	return fmt.Sprintf("kubectl -n %s exec deploy/%s -- %s", t.pod.GetNamespace(), operator, command)
 }
 
 // list runs a command that prints a JSON array.

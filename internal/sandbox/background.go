@@ -39,7 +39,8 @@ func Serve(ctx context.Context, options Options) error {
 		return err
 	}
 	defer s.Stop()
-	if err := renameio.WriteFile(filepath.Join(options.Dir, pidFile), []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
+	ownPID := []byte(strconv.Itoa(os.Getpid()))
+	if err := renameio.WriteFile(filepath.Join(options.Dir, pidFile), ownPID, 0o600); err != nil {
 		return err
 	}
 	<-ctx.Done()
@@ -125,14 +126,16 @@ func StopDir(ctx context.Context, dir string) error {
 		if err := syscall.Kill(pid, ending); err != nil {
 			return fmt.Errorf("stop the sandbox in %s: %w", dir, err)
 		}
-		err = wait.PollUntilContextTimeout(ctx, pollEvery, stopTimeout, false, func(context.Context) (bool, error) { return lock.TryLock() })
+		tryLock := func(context.Context) (bool, error) { return lock.TryLock() }
+		err = wait.PollUntilContextTimeout(ctx, pollEvery, stopTimeout, false, tryLock)
 		if err == nil || ctx.Err() != nil {
 			break
 		}
 	}
 	if err == nil {
 		// The process outlives its lock by a moment, or for good as a zombie where nothing reaps it.
-		_ = wait.PollUntilContextTimeout(ctx, pollEvery, exitTimeout, true, func(context.Context) (bool, error) { return syscall.Kill(pid, 0) != nil, nil })
+		exited := func(context.Context) (bool, error) { return syscall.Kill(pid, 0) != nil, nil }
+		_ = wait.PollUntilContextTimeout(ctx, pollEvery, exitTimeout, true, exited)
 	}
 	return err
 }

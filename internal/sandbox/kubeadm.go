@@ -32,7 +32,8 @@ func createAddOns(ctx context.Context, client kubernetes.Interface, options Opti
 	}
 	var errs [8]error
 	for i, name := range []string{kubeProxy, "coredns"} {
-		_, errs[i] = client.CoreV1().ServiceAccounts(system).Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}, create)
+		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		_, errs[i] = client.CoreV1().ServiceAccounts(system).Create(ctx, account, create)
 	}
 
 	selector, template := workload(kubeProxy, kubeProxy)
@@ -60,11 +61,16 @@ func createAddOns(ctx context.Context, client kubernetes.Interface, options Opti
 	}, create)
 	_, errs[7] = client.CoreV1().ConfigMaps(system).Create(ctx, &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: "coredns"},
-		Data:       map[string]string{"Corefile": ".:53 {\n    kubernetes cluster.local\n    forward . /etc/resolv.conf\n    reload\n}\n"},
+		Data: map[string]string{
+			"Corefile": ".:53 {\n    kubernetes cluster.local\n    forward . /etc/resolv.conf\n    reload\n}\n",
+		},
 	}, create)
 	if options.StorageClass != "" {
 		_, errs[6] = client.StorageV1().StorageClasses().Create(ctx, &storagev1.StorageClass{
-			ObjectMeta:  metav1.ObjectMeta{Name: options.StorageClass, Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
+			ObjectMeta: metav1.ObjectMeta{
+				Name:        options.StorageClass,
+				Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
+			},
 			Provisioner: operators.BuiltInProvisioner,
 		}, create)
 	}

@@ -32,7 +32,10 @@ func mark(ctx context.Context, client kubernetes.Interface) error {
 	meta, create := metav1.ObjectMeta{Name: marker, Namespace: metav1.NamespacePublic}, metav1.CreateOptions{}
 	_, err := client.RbacV1().Roles(meta.Namespace).Create(ctx, &rbacv1.Role{
 		ObjectMeta: meta,
-		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{marker}, Verbs: []string{"get"}}},
+		Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{marker},
+			Verbs: []string{"get"},
+		}},
 	}, create)
 	if err != nil {
 		return err
@@ -45,6 +48,7 @@ func mark(ctx context.Context, client kubernetes.Interface) error {
 	if err != nil {
 		return err
 	}
-	_, err = client.CoreV1().ConfigMaps(meta.Namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: meta, Immutable: new(true)}, create)
+	configMap := &corev1.ConfigMap{ObjectMeta: meta, Immutable: new(true)}
+	_, err = client.CoreV1().ConfigMaps(meta.Namespace).Create(ctx, configMap, create)
 	return err
 }

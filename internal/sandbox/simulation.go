@@ -67,7 +67,8 @@ func (s *Sandbox) simulate(ctx context.Context, options Options) error {
 
 // awaitControllers takes a scheduled pod and a service account as proof that both programs work.
 func (s *Sandbox) awaitControllers(ctx context.Context, w *world.World) error {
-	err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, controllersTimeout, true, func(ctx context.Context) (bool, error) {
+	const interval = 50 * time.Millisecond
+	err := wait.PollUntilContextTimeout(ctx, interval, controllersTimeout, true, func(ctx context.Context) (bool, error) {
 		if err := s.plane.Failure(); err != nil || !s.network.Load().Kubelets.Placed(kubeProxy) {
 			return false, err
 		}

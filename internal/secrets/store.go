@@ -68,7 +68,8 @@ func Load(ctx context.Context, client *kube.Client, redactor *redact.Redactor) (
 	case err != nil:
 		return nil, fmt.Errorf("read the stored secrets: %w", err)
 	case secret.Type != secretType:
-		return nil, fmt.Errorf("the stored secrets have format %s, which this stackctl cannot read: use a newer one", secret.Type)
+		return nil, fmt.Errorf("the stored secrets have format %s, which this stackctl cannot read: use a newer one",
+			secret.Type)
 	}
 	store.stored = true
 	for name, value := range secret.Data {
@@ -136,7 +137,11 @@ func (s *Store) Save(ctx context.Context) error {
 	if err != nil || (stored && !unsaved) {
 		return err
 	}
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace, Name: SecretName}, Type: secretType, Data: values}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace, Name: SecretName},
+		Type:       secretType,
+		Data:       values,
+	}
 	if err := s.write(ctx, secret, stored); err != nil {
 		return err
 	}

@@ -103,7 +103,8 @@ func (c *Cache) fetch(ctx context.Context, p pin) error {
 	if c.Offline {
 		return fmt.Errorf("source %s: %w", p.id, ErrOffline)
 	}
-	read, origin, hint := c.fromGitHub, p.repository, fmt.Sprintf(" (to use a copy: stackctl fetch --mirror %s=LOCATION)", p.repository)
+	read, origin := c.fromGitHub, p.repository
+	hint := fmt.Sprintf(" (to use a copy: stackctl fetch --mirror %s=LOCATION)", p.repository)
 	if mirror := c.mirror(p); mirror != "" {
 		read, origin, hint = c.fromMirror, Redact(mirror), ""
 	}

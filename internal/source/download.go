@@ -23,7 +23,9 @@ const MaxDownloadSize = 64 << 30
 // Download returns the path of a verified copy of location: an http(s) or file URL, or a path.
 // Checksum is "sha256:…", "sha512:…" or empty. A URL without one is downloaded once and keeps that
 // content. A local file is used where it is. Progress may be nil; total is 0 if it is unknown.
-func (c *Cache) Download(ctx context.Context, location, checksum string, progress func(done, total int64)) (string, error) {
+func (c *Cache) Download(
+	ctx context.Context, location, checksum string, progress func(done, total int64),
+) (string, error) {
 	path, err := c.download(ctx, location, strings.ToLower(checksum), progress)
 	if err != nil {
 		return "", fmt.Errorf("download %s: %w", Redact(location), err)
@@ -31,7 +33,9 @@ func (c *Cache) Download(ctx context.Context, location, checksum string, progres
 	return path, nil
 }
 
-func (c *Cache) download(ctx context.Context, location, checksum string, progress func(done, total int64)) (string, error) {
+func (c *Cache) download(
+	ctx context.Context, location, checksum string, progress func(done, total int64),
+) (string, error) {
 	if _, err := newHash(checksum); err != nil {
 		return "", err
 	}
@@ -58,7 +62,8 @@ func (c *Cache) download(ctx context.Context, location, checksum string, progres
 			}
 			var done int64
 			path, err = c.store(location, checksum, observedReader{body, func(n int) error {
-				if done += int64(n); progress != nil {
+				done += int64(n)
+				if progress != nil {
 					progress(done, max(length, 0))
 				}
 				return nil
@@ -85,7 +90,8 @@ func (c *Cache) store(location, checksum string, content io.Reader) (string, err
 func (c *Cache) cached(ctx context.Context, location, checksum string) (string, bool) {
 	if checksum == "" {
 		recorded, err := os.ReadFile(c.Record(location))
-		if checksum = string(recorded); err != nil || checksum == "" {
+		checksum = string(recorded)
+		if err != nil || checksum == "" {
 			return "", false
 		}
 	}

@@ -101,7 +101,8 @@ func (r observedReader) Read(p []byte) (int, error) {
 func limited(r io.Reader, limit int64) io.Reader {
 	var done int64
 	return observedReader{r, func(n int) error {
-		if done += int64(n); done > limit {
+		done += int64(n)
+		if done > limit {
 			return fmt.Errorf("it is over the limit of %d MiB", limit>>20)
 		}
 		return nil

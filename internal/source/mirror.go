@@ -25,7 +25,8 @@ func CheckMirrors(mirrors map[string]string) error {
 	known = slices.Compact(known)
 	for _, repository := range slices.Sorted(maps.Keys(mirrors)) {
 		if !slices.Contains(known, Canonical(repository)) {
-			return fmt.Errorf("mirror for %s: not a pinned repository; those are %s", Redact(repository), strings.Join(known, ", "))
+			return fmt.Errorf("mirror for %s: not a pinned repository; those are %s",
+				Redact(repository), strings.Join(known, ", "))
 		}
 	}
 	return nil
@@ -81,7 +82,8 @@ func fetchCommit(ctx context.Context, dir, url, commit string) (*git.Repository,
 	}
 	// The remote is not saved, as its URL may hold a password.
 	remote := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{url}})
-	err = remote.FetchContext(ctx, &git.FetchOptions{RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(commit + ":refs/heads/pin")}, Depth: 1, Tags: git.NoTags})
+	refSpecs := []gitconfig.RefSpec{gitconfig.RefSpec(commit + ":refs/heads/pin")}
+	err = remote.FetchContext(ctx, &git.FetchOptions{RefSpecs: refSpecs, Depth: 1, Tags: git.NoTags})
 	// By default a git server gives out only whole branches.
 	if errors.Is(err, git.ErrExactSHA1NotSupported) {
 		err = remote.FetchContext(ctx, &git.FetchOptions{RefSpecs: []gitconfig.RefSpec{"+refs/*:refs/*"}})

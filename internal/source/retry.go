@@ -67,7 +67,8 @@ func unanswered(err error) error {
 }
 
 func busy(code int) bool {
-	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
+		code >= http.StatusInternalServerError
 }
 
 // refused judges an answer other than 200.

@@ -82,7 +82,8 @@ func (s *snapshot) ReadFile(name string) ([]byte, error) {
 	if err == nil {
 		_, err = io.ReadFull(content, data)
 	}
-	if err != nil || sum(data) != entry.Comment || entry.UncompressedSize64 != uint64(len(data)) || !entry.Mode().IsRegular() {
+	if err != nil || sum(data) != entry.Comment ||
+		entry.UncompressedSize64 != uint64(len(data)) || !entry.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is damaged at %s; stackctl fetch replaces it", s.path, name)
 	}
 	return data, nil
@@ -123,7 +124,8 @@ type addFile func(path string, size int64, content io.Reader) error
 func writeSnapshot(w io.Writer, digest string, read func(addFile) error) error {
 	archive, sums, total := zip.NewWriter(w), map[string]string{}, int64(0)
 	err := read(func(path string, size int64, content io.Reader) error {
-		switch total += size; {
+		total += size
+		switch {
 		case !fs.ValidPath(path):
 			return fmt.Errorf("the entry %q leaves its folder", path)
 		case sums[path] != "":

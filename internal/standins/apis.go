@@ -22,7 +22,10 @@ func (s standIn) crds() []document {
 		}
 		for _, entry := range strings.Fields(s.CRDs[groupVersions]) {
 			kind, clusterScoped := strings.CutSuffix(entry, "*")
-			definition := fields{"group": group, "scope": "Namespaced", "names": fields{"kind": kind, "plural": plural(kind)}, "versions": versions}
+			definition := fields{
+				"group": group, "scope": "Namespaced",
+				"names": fields{"kind": kind, "plural": plural(kind)}, "versions": versions,
+			}
 			if clusterScoped {
 				definition["scope"] = "Cluster"
 			}
@@ -59,7 +62,8 @@ func (s standIn) webhookDocuments(hook webhook) []document {
 	for _, resource := range hook.Resources {
 		name, group, _ := strings.Cut(resource, ".")
 		rules = append(rules, fields{
-			"apiGroups": []string{group}, "apiVersions": []string{"*"}, "resources": []string{name}, "operations": []string{"CREATE", "UPDATE"},
+			"apiGroups": []string{group}, "apiVersions": []string{"*"}, "resources": []string{name},
+			"operations": []string{"CREATE", "UPDATE"},
 		})
 	}
 	policy := "Fail"
@@ -77,14 +81,17 @@ func (s standIn) webhookDocuments(hook webhook) []document {
 			entry["namespaceSelector"] = fields{"matchLabels": fields{"kubernetes.io/metadata.name": s.namespace()}}
 		}
 		name := strings.ReplaceAll(hook.Name, "KIND", strings.ToLower(kind))
-		documents = append(documents, document{object: object("admissionregistration.k8s.io/v1", kind+"WebhookConfiguration", "", name,
+		documents = append(documents, document{object: object(
+			"admissionregistration.k8s.io/v1", kind+"WebhookConfiguration", "", name,
 			fields{"annotations": s.webhookAnnotations(hook), "webhooks": []fields{entry}})})
 	}
 	if name := hook.Certificate; name != "" {
 		documents = append(documents,
-			document{object: object("cert-manager.io/v1", "Issuer", s.namespace(), name, fields{"spec": fields{"selfSigned": fields{}}})},
+			document{object: object("cert-manager.io/v1", "Issuer", s.namespace(), name,
+				fields{"spec": fields{"selfSigned": fields{}}})},
 			document{object: object("cert-manager.io/v1", "Certificate", s.namespace(), name, fields{"spec": fields{
-				"secretName": name, "dnsNames": []string{hook.Service + "." + s.namespace() + ".svc"}, "issuerRef": fields{"kind": "Issuer", "name": name},
+				"secretName": name, "dnsNames": []string{hook.Service + "." + s.namespace() + ".svc"},
+				"issuerRef": fields{"kind": "Issuer", "name": name},
 			}})},
 		)
 	}
@@ -92,7 +99,9 @@ func (s standIn) webhookDocuments(hook webhook) []document {
 }
 
 func (s standIn) clientConfig(hook webhook, path string) fields {
-	return fields{"service": fields{"namespace": s.namespace(), "name": hook.Service, "port": cmp.Or(hook.Port, 443), "path": path}}
+	return fields{"service": fields{
+		"namespace": s.namespace(), "name": hook.Service, "port": cmp.Or(hook.Port, 443), "path": path,
+	}}
 }
 
 func (s standIn) webhookAnnotations(hook webhook) fields {

@@ -24,7 +24,8 @@ type document struct {
 	when   string
 }
 
-// generate builds every source from the tables, the folder files (kept as it is) and the folder templates (added to charts).
+// generate builds every source from the tables, the folder files (kept as it is)
+// and the folder templates (added to charts).
 func generate() (map[source.ID]tree, error) {
 	rows, err := readTables()
 	if err != nil {
@@ -71,7 +72,8 @@ func (s standIn) files() (map[string]string, error) {
 	if s.File == "" {
 		return s.chartFiles(objects)
 	}
-	text, err := encode(slices.Concat([]document{{object: object("v1", "Namespace", "", s.Namespace, nil)}}, s.crds(), objects))
+	namespaceDocument := []document{{object: object("v1", "Namespace", "", s.Namespace, nil)}}
+	text, err := encode(slices.Concat(namespaceDocument, s.crds(), objects))
 	if len(s.Versions) == 0 {
 		return map[string]string{s.File: text}, err
 	}
@@ -85,7 +87,8 @@ func (s standIn) files() (map[string]string, error) {
 func (s standIn) chartFiles(objects []document) (map[string]string, error) {
 	dir := cmp.Or(s.Dir, "charts/"+s.Name) + "/"
 	files := map[string]string{
-		dir + "Chart.yaml": fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndescription: A stand-in that runs nothing\n", s.Name, s.Version),
+		dir + "Chart.yaml": fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndescription: A stand-in that runs nothing\n",
+			s.Name, s.Version),
 	}
 	for name, documents := range map[string][]document{"templates/objects.yaml": objects, "crds/crds.yaml": s.crds()} {
 		text, err := encode(documents)

@@ -71,7 +71,10 @@ func (s standIn) entrypoint(w workload) fields {
 		"DEPENDENCY_SERVICE": strings.Join(slices.Concat(w.Calls, s.toldCalls(w)), ","),
 	}
 	if application, component, ok := strings.Cut(w.Beside, "/"); ok {
-		variables["DEPENDENCY_POD_JSON"] = fmt.Sprintf(`[{"requireSameNode": true, "labels": {"application": %q, "component": %q}}]`, application, component)
+		variables["DEPENDENCY_POD_JSON"] = fmt.Sprintf(
+			`[{"requireSameNode": true, "labels": {"application": %q, "component": %q}}]`, application, component)
 	}
-	return withoutEmpty(fields{"name": "init", "image": "stand-in.invalid/kubernetes-entrypoint", "env": environment(variables)})
+	return withoutEmpty(fields{
+		"name": "init", "image": "stand-in.invalid/kubernetes-entrypoint", "env": environment(variables),
+	})
 }

@@ -1,5 +1,6 @@
 // Package standins generates small charts and manifests that take the place of the pinned sources, so that the whole
-// catalogue runs on a sandbox with no network. They have the real ones' Services, CRDs and webhooks, and start no real program.
+// catalogue runs on a sandbox with no network. They have the real ones' Services, CRDs and webhooks,
+// and start no real program.
 package standins
 
 import (

@@ -19,7 +19,8 @@ type standIn struct {
 	Name, Version string
 	Source        source.ID
 	Dir           string
-	// File gets the objects as manifests, in Namespace. It is under Dir, in a folder for each of Versions if there are any.
+	// File gets the objects as manifests, in Namespace.
+	// It is under Dir, in a folder for each of Versions if there are any.
 	File      string
 	Versions  []string
 	Namespace string

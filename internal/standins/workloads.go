@@ -41,7 +41,8 @@ func (s standIn) workloadDocuments(w workload) []document {
 	if kind == "StatefulSet" {
 		spec["serviceName"] = w.Name
 	}
-	documents := []document{{object(apiVersion, kind, s.namespace(), w.Name, fields{"labels": labels, "annotations": annotations, "spec": spec}), w.When}}
+	content := fields{"labels": labels, "annotations": annotations, "spec": spec}
+	documents := []document{{object(apiVersion, kind, s.namespace(), w.Name, content), w.When}}
 	for _, service := range slices.Sorted(maps.Keys(w.Services)) {
 		var ports []fields
 		for _, port := range w.Services[service] {
@@ -78,7 +79,9 @@ func (s standIn) pod(w workload) fields {
 	}
 	var containers []fields
 	for i := range max(w.Containers, 1) {
-		container := fields{"name": "manager", "image": s.image(w), "args": w.Args, "env": environment(w.Env), "volumeMounts": mounts}
+		container := fields{
+			"name": "manager", "image": s.image(w), "args": w.Args, "env": environment(w.Env), "volumeMounts": mounts,
+		}
 		if s.File == "" {
 			container["name"] = w.Name + strings.Repeat("-sidecar", i)
 		}
@@ -114,7 +117,8 @@ func (s standIn) image(w workload) string {
 	case s.File != "":
 		return w.Image
 	}
-	return "{{ " + valueOr(w.Image+".repository", "`"+placeholderImage+"`") + " }}:{{ " + valueOr(w.Image+".tag", "`latest`") + " }}"
+	repository := valueOr(w.Image+".repository", "`"+placeholderImage+"`")
+	return "{{ " + repository + " }}:{{ " + valueOr(w.Image+".tag", "`latest`") + " }}"
 }
 
 func environment(variables map[string]string) []fields {

@@ -40,7 +40,9 @@ func (s Screen) paint(state stages.EventType, text string) string {
 		return text
 	}
 	style := ansi.Style{}.Faint()
-	colours := map[stages.EventType]ansi.BasicColor{stages.Ready: ansi.Green, stages.Failed: ansi.Red, stages.Applying: ansi.Cyan, stages.Waiting: ansi.Yellow}
+	colours := map[stages.EventType]ansi.BasicColor{
+		stages.Ready: ansi.Green, stages.Failed: ansi.Red, stages.Applying: ansi.Cyan, stages.Waiting: ansi.Yellow,
+	}
 	if colour, has := colours[state]; has {
 		style = ansi.Style{}.ForegroundColor(colour)
 	}
@@ -55,7 +57,8 @@ func (s Screen) bar(done, total int64, width int) string {
 // frame draws a run in progress. Where the stages do not all fit, failures and work in hand come first.
 func (s Screen) frame(t Timeline) string {
 	ready := t.In(stages.Ready)
-	lines := []string{fmt.Sprintf("%s  %s  %d/%d %s  %s", t.Command, s.bar(int64(len(ready)), int64(len(t.Stages)), min(30, s.Width/3)),
+	overall := s.bar(int64(len(ready)), int64(len(t.Stages)), min(30, s.Width/3))
+	lines := []string{fmt.Sprintf("%s  %s  %d/%d %s  %s", t.Command, overall,
 		len(ready), len(t.Stages), t.word(stages.Ready), t.End.Sub(t.Start).Truncate(time.Second))}
 	for _, download := range t.Downloads[:min(len(t.Downloads), 3)] {
 		line := "↓ " + oneLine(download.String())
@@ -69,7 +72,10 @@ func (s Screen) frame(t Timeline) string {
 		lines = append(lines, s.paint(stages.Notice, "! "+about(latest.Stage, oneLine(latest.Message))))
 	}
 	slices.SortStableFunc(ready, func(a, b Stage) int { return b.end().Compare(a.end()) })
-	listed := slices.Concat(t.In(stages.Failed), t.In(stages.Applying, stages.Waiting), ready, t.In(stages.Queued), t.In(stages.Blocked, stages.Cancelled))
+	listed := slices.Concat(
+		t.In(stages.Failed), t.In(stages.Applying, stages.Waiting), ready,
+		t.In(stages.Queued), t.In(stages.Blocked, stages.Cancelled),
+	)
 	// One row stays free, so that the terminal never scrolls.
 	shown := len(listed)
 	if room := s.Height - 1 - len(lines); shown > room {
@@ -80,7 +86,11 @@ func (s Screen) frame(t Timeline) string {
 	}
 	if rest := (Timeline{Stages: listed[shown:]}); len(rest.Stages) > 0 {
 		var counts []string
-		for _, state := range []stages.EventType{stages.Failed, stages.Applying, stages.Waiting, stages.Ready, stages.Queued, stages.Blocked, stages.Cancelled} {
+		order := []stages.EventType{
+			stages.Failed, stages.Applying, stages.Waiting, stages.Ready,
+			stages.Queued, stages.Blocked, stages.Cancelled,
+		}
+		for _, state := range order {
 			if count := len(rest.In(state)); count > 0 {
 				counts = append(counts, fmt.Sprint(count, " ", t.word(state)))
 			}
@@ -105,7 +115,8 @@ func (s Screen) stageRow(t Timeline, stage Stage) string {
 	if stage.Own() == 0 {
 		took = ""
 	}
-	return fmt.Sprintf("%s %-18s %s %6s  %s", s.paint(stage.State, mark(stage.State)), ansi.Truncate(stage.Name, 18, "…"),
+	return fmt.Sprintf("%s %-18s %s %6s  %s", s.paint(stage.State, mark(stage.State)),
+		ansi.Truncate(stage.Name, 18, "…"),
 		s.paint(stage.State, fmt.Sprintf("%-8s", t.word(stage.State))), took, detail)
 }
 
@@ -129,7 +140,9 @@ func brief(detail string) string {
 func (s Screen) closing(t Timeline) string {
 	const cell = 26
 	var text strings.Builder
-	listed := slices.DeleteFunc(t.In(stages.Ready, stages.Failed, stages.Blocked), func(stage Stage) bool { return stage.State == stages.Ready && !stage.eventful() })
+	listed := slices.DeleteFunc(t.In(stages.Ready, stages.Failed, stages.Blocked), func(stage Stage) bool {
+		return stage.State == stages.Ready && !stage.eventful()
+	})
 	for line := range slices.Chunk(listed, max(s.Width/cell, 1)) {
 		var cells []string
 		for _, stage := range line {
@@ -138,7 +151,9 @@ func (s Screen) closing(t Timeline) string {
 				note = string(stage.State)
 			}
 			room := cell - 5 - len(note)
-			cells = append(cells, fmt.Sprintf("%s %-*s %s", s.paint(stage.State, mark(stage.State)), room, ansi.Truncate(stage.Name, room, "…"), s.paint(stages.Queued, note)))
+			cells = append(cells, fmt.Sprintf("%s %-*s %s",
+				s.paint(stage.State, mark(stage.State)),
+				room, ansi.Truncate(stage.Name, room, "…"), s.paint(stages.Queued, note)))
 		}
 		text.WriteString(strings.Join(cells, "  ") + "\n")
 	}

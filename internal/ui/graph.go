@@ -24,10 +24,12 @@ func GraphText(graph *stages.Graph) string {
 
 // GraphDot is the graph for Graphviz; uses edges are dashed.
 func GraphDot(graph *stages.Graph) string {
-	return "digraph stackctl {\n  rankdir=LR;\n" + drawn(graph, "  %[1]q;\n", "  %q -> %q;\n", "  %q -> %q [style=dashed];\n") + "}\n"
+	return "digraph stackctl {\n  rankdir=LR;\n" +
+		drawn(graph, "  %[1]q;\n", "  %q -> %q;\n", "  %q -> %q [style=dashed];\n") + "}\n"
 }
 
-// GraphMermaid is the graph for Mermaid; uses edges are dotted. The prefix keeps a stage named end from being a keyword.
+// GraphMermaid is the graph for Mermaid; uses edges are dotted.
+// The prefix keeps a stage named end from being a keyword.
 func GraphMermaid(graph *stages.Graph) string {
 	return "flowchart LR\n" + drawn(graph, "  s_%[1]s[%[1]q]\n", "  s_%s --> s_%s\n", "  s_%s -.-> s_%s\n")
 }

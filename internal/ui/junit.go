@@ -42,7 +42,9 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
 // JUnit is the run with a test case for each stage. A failure outside any stage, or an interrupt,
 // adds a case in error, so that a run that did not finish never reads as green.
 func JUnit(t Timeline) ([]byte, error) {
-	suite := junitSuite{Name: t.Command, Time: seconds(t.End.Sub(t.Start)), Timestamp: t.Start.UTC().Format("2006-01-02T15:04:05")}
+	suite := junitSuite{
+		Name: t.Command, Time: seconds(t.End.Sub(t.Start)), Timestamp: t.Start.UTC().Format("2006-01-02T15:04:05"),
+	}
 	for _, stage := range t.Stages {
 		test := junitCase{Name: stage.Name, Class: "stackctl", Time: seconds(stage.Own())}
 		for _, event := range stage.Events {
@@ -67,7 +69,9 @@ func JUnit(t Timeline) ([]byte, error) {
 		outside = strings.TrimSpace("interrupted\n" + outside)
 	}
 	if outside != "" {
-		suite.Cases = append(suite.Cases, junitCase{Name: t.Command, Class: "stackctl", Time: seconds(0), Error: reasonOf(outside)})
+		suite.Cases = append(suite.Cases, junitCase{
+			Name: t.Command, Class: "stackctl", Time: seconds(0), Error: reasonOf(outside),
+		})
 		suite.Errors++
 	}
 	suite.Tests = len(suite.Cases)

@@ -21,7 +21,8 @@ const (
 type Lines struct {
 	Out io.Writer
 	Run *Run
-	// Verbose prints every event. Otherwise a stage gets a line when it starts to write, when it first waits and when it ends.
+	// Verbose prints every event.
+	// Otherwise a stage gets a line when it starts to write, when it first waits and when it ends.
 	Verbose bool
 	// Commands, if set, receives GitHub Actions' workflow commands: a group for each stage, and annotations.
 	Commands io.Writer
@@ -96,7 +97,8 @@ func (l *Lines) Beat(ctx context.Context) {
 }
 
 func heartbeat(t Timeline) string {
-	lines := []string{fmt.Sprintf("%s after %s, %d of %d %s and %d queued; still waiting for:", t.End.Format(time.TimeOnly),
+	lines := []string{fmt.Sprintf("%s after %s, %d of %d %s and %d queued; still waiting for:",
+		t.End.Format(time.TimeOnly),
 		duration(t.End.Sub(t.Start)), len(t.In(stages.Ready)), len(t.Stages), t.word(stages.Ready), len(t.In(stages.Queued)))}
 	for _, download := range t.Downloads {
 		lines = append(lines, "the download of "+oneLine(download.String()))

@@ -51,7 +51,9 @@ func Status(reports []stack.Report) string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "STAGE\tHEALTH\tVERSION\tDRIFT\tREASON")
 	for _, report := range reports {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", report.Stage, report.Health, report.Version, driftOf(report), strings.Join(strings.Fields(report.Reason+" "+report.Error), " "))
+		explanation := strings.Join(strings.Fields(report.Reason+" "+report.Error), " ")
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			report.Stage, report.Health, report.Version, driftOf(report), explanation)
 	}
 	_ = table.Flush()
 	return text.String()

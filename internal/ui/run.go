@@ -34,7 +34,8 @@ func (r *Run) Record(event stages.Event) Stage {
 	position, planned := r.index[event.Stage]
 	switch {
 	case event.Type == stages.Notice:
-		if !slices.ContainsFunc(t.Notices, func(said stages.Event) bool { return said.Stage == event.Stage && said.Message == event.Message }) {
+		same := func(said stages.Event) bool { return said.Stage == event.Stage && said.Message == event.Message }
+		if !slices.ContainsFunc(t.Notices, same) {
 			t.Notices = append(t.Notices, event)
 		}
 	case event.Stage == "" && event.Type == stages.Failed:
@@ -59,7 +60,8 @@ func (r *Run) Downloading(name string) (progress func(done, total int64), end fu
 	update := func(change func(others []Download) []Download) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.timeline.Downloads = change(slices.DeleteFunc(r.timeline.Downloads, func(d Download) bool { return d.Name == name }))
+		named := func(d Download) bool { return d.Name == name }
+		r.timeline.Downloads = change(slices.DeleteFunc(r.timeline.Downloads, named))
 	}
 	progress = func(done, total int64) {
 		update(func(others []Download) []Download { return append(others, Download{name, done, total}) })
@@ -73,7 +75,9 @@ func (r *Run) At(now time.Time) Timeline {
 	defer r.mu.Unlock()
 	t := r.timeline
 	t.End, t.Stages = now, slices.Clone(t.Stages)
-	t.Downloads = slices.SortedFunc(slices.Values(t.Downloads), func(a, b Download) int { return strings.Compare(a.Name, b.Name) })
+	t.Downloads = slices.SortedFunc(slices.Values(t.Downloads), func(a, b Download) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	for i, stage := range t.Stages {
 		t.Stages[i] = stage.at(now)
 	}

@@ -54,7 +54,8 @@ func (s *Stage) take(event stages.Event) {
 		}
 	case stages.Waiting:
 		// An earlier step's gates may report while a later step is held back.
-		if s.Waited, s.awaited = true, event.Message; len(s.heldBy) == 0 {
+		s.Waited, s.awaited = true, event.Message
+		if len(s.heldBy) == 0 {
 			s.enter(stages.Waiting, event.Message, event.Time)
 		}
 	default:
@@ -80,7 +81,8 @@ func (s *Stage) release(by string, now time.Time) {
 		return
 	}
 	s.heldBy = slices.Delete(s.heldBy, position, position+1)
-	if s.Detail = strings.Join(s.heldBy, ", "); len(s.heldBy) == 0 {
+	s.Detail = strings.Join(s.heldBy, ", ")
+	if len(s.heldBy) == 0 {
 		s.enter(stages.Applying, "preparing", now)
 	}
 }

@@ -26,6 +26,8 @@ func muteEcho(terminal *os.File) (restore func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = termios.SetTermios(fd, uint32(settings.Ispeed), uint32(settings.Ospeed), nil, nil, nil, nil, map[termios.L]bool{termios.ECHO: false}) //nolint:unconvert // the speeds are uint64 on macOS
+	noEcho := map[termios.L]bool{termios.ECHO: false}
+	//nolint:unconvert // the speeds are uint64 on macOS
+	err = termios.SetTermios(fd, uint32(settings.Ispeed), uint32(settings.Ospeed), nil, nil, nil, nil, noEcho)
 	return sync.OnceFunc(func() { _ = term.Restore(fd, before) }), err
 }

@@ -40,7 +40,9 @@ func (d Download) String() string {
 
 // In lists the stages that are in one of the given states.
 func (t Timeline) In(states ...stages.EventType) []Stage {
-	return slices.DeleteFunc(slices.Clone(t.Stages), func(stage Stage) bool { return !slices.Contains(states, stage.State) })
+	return slices.DeleteFunc(slices.Clone(t.Stages), func(stage Stage) bool {
+		return !slices.Contains(states, stage.State)
+	})
 }
 
 // Eventful reports whether any stage wrote or had to wait.
@@ -86,7 +88,9 @@ func (t Timeline) Outcome() string {
 // the one of its dependencies that ended last before it, and so on. It is listed first to last.
 func (t Timeline) CriticalPath() (path []Stage) {
 	candidates := t.In(stages.Ready, stages.Failed, stages.Cancelled)
-	candidates = slices.DeleteFunc(candidates, func(stage Stage) bool { return stage.State == stages.Cancelled && stage.Own() == 0 })
+	candidates = slices.DeleteFunc(candidates, func(stage Stage) bool {
+		return stage.State == stages.Cancelled && stage.Own() == 0
+	})
 	slices.SortStableFunc(candidates, func(a, b Stage) int { return a.end().Compare(b.end()) })
 	for _, stage := range slices.Backward(candidates) {
 		// The stages in the cluster are planned once those on the nodes have ended, and have no edges to them.

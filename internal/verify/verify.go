@@ -78,10 +78,11 @@ func Run(ctx context.Context, client *kube.Client, options Options) ([]Check, er
 	defer web.CloseIdleConnections()
 
 	var cloud *openstack.Cloud
-	checks := []Check{judge("token", options.Credentials.Username, options.within(ctx, callTimeout, func(ctx context.Context) (err error) {
+	logIn := func(ctx context.Context) (err error) {
 		cloud, err = openstack.Connect(ctx, web, options.Credentials, options.Progress)
 		return err
-	}))}
+	}
+	checks := []Check{judge("token", options.Credentials.Username, options.within(ctx, callTimeout, logIn))}
 	if cloud != nil {
 		checks = append(checks, callEndpoints(ctx, cloud, ingressRoutes(ingresses.Items), options)...)
 	}
@@ -119,7 +120,9 @@ func callEndpoints(ctx context.Context, cloud *openstack.Cloud, routes map[strin
 	return checks
 }
 
-func callEndpoint(ctx context.Context, cloud *openstack.Cloud, endpoint openstack.Endpoint, routes map[string]string, options Options) Check {
+func callEndpoint(
+	ctx context.Context, cloud *openstack.Cloud, endpoint openstack.Endpoint, routes map[string]string, options Options,
+) Check {
 	name := endpoint.Type + " " + endpoint.Interface
 	target, err := url.Parse(endpoint.URL)
 	if err != nil {

@@ -29,7 +29,9 @@ type gathering struct {
 }
 
 // Gather brings everything but container images into the stack's cache, and lists it.
-func Gather(ctx context.Context, s *stack.Stack, options Options, progress func(string)) (contents bundle.Contents, err error) {
+func Gather(
+	ctx context.Context, s *stack.Stack, options Options, progress func(string),
+) (contents bundle.Contents, err error) {
 	g := &gathering{s.Cache(), map[string]string{}, progress}
 	contents = bundle.Contents{Files: g.files, Prefix: s.Config.Images.Prefix, Arch: options.Arch}
 	env := s.Offline().Env()
@@ -98,7 +100,9 @@ func (g *gathering) step(ctx context.Context, env *spec.Env, stage string, step 
 	return err
 }
 
-func (g *gathering) download(ctx context.Context, url, checksum string, progress func(done, total int64)) (string, error) {
+func (g *gathering) download(
+	ctx context.Context, url, checksum string, progress func(done, total int64),
+) (string, error) {
 	g.progress(source.Redact(url))
 	path, err := g.cache.Download(ctx, url, checksum, progress)
 	if g.keep(path); checksum == "" && filepath.Dir(path) == filepath.Dir(g.cache.Record(url)) {

@@ -22,7 +22,8 @@ func (inv *Inventory) readHosts(file string) error {
 	if err != nil {
 		return err
 	}
-	if extension := path.Ext(file); extension == ".ini" || extension == "" && regexp.MustCompile(`(?m)^\[\S+\]`).Match(data) {
+	section := regexp.MustCompile(`(?m)^\[\S+\]`)
+	if extension := path.Ext(file); extension == ".ini" || extension == "" && section.Match(data) {
 		return inv.readINI(file, string(data))
 	}
 	var groups ordered[yamlGroup]
@@ -86,7 +87,8 @@ func (inv *Inventory) readINI(file, text string) error {
 	current, kind := inv.group("ungrouped"), ""
 	for i, line := range strings.Split(text, "\n") {
 		var err error
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#' || line[0] == ';':
 		case line[0] == '[':
 			section, _, _ := strings.Cut(line[1:], "]")
@@ -130,7 +132,8 @@ func (inv *Inventory) assignments(file string, texts ...string) ([]Variable, err
 		}
 		raw = strings.TrimSpace(raw)
 		var value any
-		if !regexp.MustCompile(`^(True|False|0|-?[1-9][0-9]*|".*"|'.*'|\[.*\]|\{['"].*\})$`).MatchString(raw) || inv.decode([]byte(raw), &value) != nil {
+		pythonLiteral := regexp.MustCompile(`^(True|False|0|-?[1-9][0-9]*|".*"|'.*'|\[.*\]|\{['"].*\})$`)
+		if !pythonLiteral.MatchString(raw) || inv.decode([]byte(raw), &value) != nil {
 			value = raw
 		}
 		vars = append(vars, Variable{strings.TrimSpace(name), file, value})
@@ -157,7 +160,11 @@ func (o *ordered[V]) UnmarshalYAML(unmarshal func(any) error) error {
 		return err
 	}
 	o.names = slices.SortedFunc(maps.Keys(nodes), func(a, b string) int {
-		return cmp.Or(cmp.Compare(nodes[a].Line, nodes[b].Line), cmp.Compare(nodes[a].Column, nodes[b].Column), cmp.Compare(a, b))
+		return cmp.Or(
+			cmp.Compare(nodes[a].Line, nodes[b].Line),
+			cmp.Compare(nodes[a].Column, nodes[b].Column),
+			cmp.Compare(a, b),
+		)
 	})
 	return nil
 }

@@ -48,7 +48,9 @@ func Read(files fs.FS, passwords Passwords) (*Inventory, error) {
 	}
 	for _, entry := range entries {
 		name, extension := entry.Name(), path.Ext(entry.Name())
-		if stem := strings.TrimSuffix(name, extension); !entry.IsDir() && (stem == "hosts" || stem == "inventory") && (extension == ".ini" || holdsYAML(name)) {
+		stem := strings.TrimSuffix(name, extension)
+		namedLikeInventory := stem == "hosts" || stem == "inventory"
+		if !entry.IsDir() && namedLikeInventory && (extension == ".ini" || holdsYAML(name)) {
 			if err := inv.readHosts(name); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
@@ -103,7 +105,9 @@ func (inv *Inventory) readVarsAt(name string, into *owner) error {
 	}
 	entries, err := fs.ReadDir(inv.files, name)
 	for _, entry := range entries {
-		if inner := entry.Name(); err == nil && holdsYAML(inner) && !strings.HasPrefix(inner, ".") && !strings.HasSuffix(inner, "~") {
+		inner := entry.Name()
+		hiddenOrBackup := strings.HasPrefix(inner, ".") || strings.HasSuffix(inner, "~")
+		if err == nil && holdsYAML(inner) && !hiddenOrBackup {
 			err = inv.readVarsAt(path.Join(name, inner), into)
 		}
 	}

@@ -57,7 +57,8 @@ func (e *evaluation) value(raw any, path string, skipped map[string]error) (any,
 	const stepCost, maxDepth = 64, 200
 	e.depth++
 	defer func() { e.depth-- }()
-	if e.budget -= stepCost; e.budget < 0 || e.depth > maxDepth {
+	e.budget -= stepCost
+	if e.budget < 0 || e.depth > maxDepth {
 		return nil, errors.New("its templates refer to each other without end")
 	}
 	switch raw := raw.(type) {

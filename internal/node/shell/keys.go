@@ -17,7 +17,8 @@ import (
 	"github.com/stackctl/stackctl/config"
 )
 
-// identities returns the key in keyFile or, with none, the agent's and the usual ones. The agent is held until ctx ends.
+// identities returns the key in keyFile or, with none, the agent's and the usual ones.
+// The agent is held until ctx ends.
 func identities(ctx context.Context, keyFile string) ([]ssh.Signer, error) {
 	if keyFile != "" {
 		signer, err := readKey(keyFile)

@@ -123,7 +123,8 @@ func (c *ControlPlane) startAPIServer(ctx context.Context) error {
 	if c.apiServer, err = c.run(APIServer, c.apiServerFlags()...); err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {
+	const interval = 100 * time.Millisecond
+	err = wait.PollUntilContextTimeout(ctx, interval, startTimeout, false, func(ctx context.Context) (bool, error) {
 		if err := c.apiServer.failure(); err != nil {
 			return false, err
 		}

@@ -58,7 +58,9 @@ func (c *ControlPlane) writeKubeconfig(path, user string) error {
 	const name = "sandbox"
 	config := c.restConfig(user)
 	err := clientcmd.WriteToFile(api.Config{
-		Clusters:       map[string]*api.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData, DisableCompression: true}},
+		Clusters: map[string]*api.Cluster{
+			name: {Server: config.Host, CertificateAuthorityData: config.CAData, DisableCompression: true},
+		},
 		AuthInfos:      map[string]*api.AuthInfo{name: {Token: config.BearerToken}},
 		Contexts:       map[string]*api.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,

@@ -20,7 +20,7 @@ func serveEgress(socket string, route Route) (*http.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listen for the API server's calls: %w", err)
 	}
-	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	tunnel := func(w http.ResponseWriter, r *http.Request) {
 		conn, _, err := http.NewResponseController(w).Hijack()
 		if err != nil {
 			return
@@ -32,13 +32,15 @@ func serveEgress(socket string, route Route) (*http.Server, error) {
 		serve, err := connect(r.Host)
 		if err != nil {
 			// The API server shows its client the status line, and nothing else.
-			_, _ = fmt.Fprintf(conn, "HTTP/1.1 503 %s\r\nContent-Length: 0\r\n\r\n", strings.Join(strings.Fields(err.Error()), " "))
+			oneLine := strings.Join(strings.Fields(err.Error()), " ")
+			_, _ = fmt.Fprintf(conn, "HTTP/1.1 503 %s\r\nContent-Length: 0\r\n\r\n", oneLine)
 			_ = conn.Close()
 			return
 		}
 		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
 		serve(conn)
-	})}
+	}
+	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(tunnel)}
 	go func() { _ = server.Serve(listener) }()
 	return server, nil
 }

@@ -32,7 +32,9 @@ func Installed(name string) (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", fmt.Errorf("%s is in neither KUBEBUILDER_ASSETS nor PATH: install Kubernetes' server programs (conda-forge's kubernetes-server has them) and set KUBEBUILDER_ASSETS to their directory", name)
+		return "", fmt.Errorf("%s is in neither KUBEBUILDER_ASSETS nor PATH: "+
+			"install Kubernetes' server programs (conda-forge's kubernetes-server has them) "+
+			"and set KUBEBUILDER_ASSETS to their directory", name)
 	}
 	return filepath.Abs(path)
 }

@@ -26,7 +26,8 @@ type pullFailure struct {
 // imageReference is the grammar of container runtimes: [host[:port]/]path[:tag][@digest].
 var imageReference = sync.OnceValue(func() *regexp.Regexp {
 	const host, element = `([a-zA-Z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?`, `[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*`
-	return regexp.MustCompile(`^(` + host + `/)?` + element + `(/` + element + `)*(:\w[\w.-]{0,127})?(@(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}))?$`)
+	return regexp.MustCompile(`^(` + host + `/)?` + element + `(/` + element + `)*` +
+		`(:\w[\w.-]{0,127})?(@(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}))?$`)
 })
 
 // pull returns when the node has the container's image, which for some names is never.
@@ -63,15 +64,19 @@ func (p *pod) pull(ctx context.Context, container *corev1.Container, status *cor
 // pullFailures are the states that a pull goes through, in the words of a kubelet with containerd.
 func pullFailures(image string) (states []pullFailure, forever bool) {
 	failed := func(code, cause string, backOff time.Duration) []pullFailure {
-		message := fmt.Sprintf("rpc error: code = %s desc = failed to pull and unpack image %[2]q: failed to resolve reference %[2]q: %s", code, image, cause)
+		message := fmt.Sprintf("rpc error: code = %s desc = failed to pull and unpack image %[2]q: "+
+			"failed to resolve reference %[2]q: %s", code, image, cause)
 		return []pullFailure{
 			{&obstacle{"ErrImagePull", "Failed", fmt.Sprintf("Failed to pull image %q: %s", image, message)}, backOff / 4},
-			{&obstacle{"ImagePullBackOff", "Failed", fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", image, message)}, backOff},
+			{&obstacle{
+				"ImagePullBackOff", "Failed", fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", image, message),
+			}, backOff},
 		}
 	}
 	switch {
 	case !imageReference().MatchString(image):
-		message := fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: invalid reference format", image)
+		message := fmt.Sprintf("Failed to apply default image tag %[1]q: "+
+			"couldn't parse image name %[1]q: invalid reference format", image)
 		return []pullFailure{{&obstacle{"InvalidImageName", "InspectFailed", message}, time.Second}}, true
 	case strings.Contains(image, "missing"), strings.Contains(image, "does-not-exist"):
 		return failed("NotFound", image+": not found", 400*time.Millisecond), true

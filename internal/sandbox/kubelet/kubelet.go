@@ -59,7 +59,8 @@ func (k *Kubelets) Start(ctx context.Context) error {
 		return err
 	}
 	for _, n := range k.nodes {
-		if _, err := k.world.Core.CoreV1().Nodes().Create(ctx, n.object(version.GitVersion, k.options), metav1.CreateOptions{}); err != nil {
+		nodeObject := n.object(version.GitVersion, k.options)
+		if _, err := k.world.Core.CoreV1().Nodes().Create(ctx, nodeObject, metav1.CreateOptions{}); err != nil {
 			return fmt.Errorf("register %s: %w", n.name, err)
 		}
 		if !k.options.CNI {

@@ -15,7 +15,10 @@ import (
 func (p *pod) setUpObstacle(v *world.View) *obstacle {
 	for _, volume := range p.object.Spec.Volumes {
 		if missing := p.missingFromVolume(v, volume.VolumeSource); missing != "" {
-			return &obstacle{event: "FailedMount", message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", volume.Name, missing)}
+			return &obstacle{
+				event:   "FailedMount",
+				message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", volume.Name, missing),
+			}
 		}
 	}
 	if !p.object.Spec.HostNetwork && !p.kubelets.networked(v, p.node) {
@@ -90,7 +93,9 @@ func (p *pod) missingFromConfigMap(v *world.View, name string, optional *bool, i
 	})
 }
 
-func (p *pod) missingFrom(kind, name string, optional *bool, items []corev1.KeyToPath, exists bool, has func(key string) bool) string {
+func (p *pod) missingFrom(
+	kind, name string, optional *bool, items []corev1.KeyToPath, exists bool, has func(key string) bool,
+) string {
 	if ptr.Deref(optional, false) {
 		return ""
 	}

@@ -17,7 +17,8 @@ import (
 const (
 	kubeletPort       = 10250
 	controlPlaneNodes = 3
-	networkNotReady   = "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady message:Network plugin returns error: cni plugin not initialized"
+	networkNotReady   = "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady " +
+		"message:Network plugin returns error: cni plugin not initialized"
 )
 
 type node struct {
@@ -50,8 +51,11 @@ func (n *node) object(version string, options Options) *corev1.Node {
 		}},
 		Status: corev1.NodeStatus{
 			Capacity: size, Allocatable: size,
-			Conditions:      nodeConditions(options.CNI),
-			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n.address}, {Type: corev1.NodeHostName, Address: n.name}},
+			Conditions: nodeConditions(options.CNI),
+			Addresses: []corev1.NodeAddress{
+				{Type: corev1.NodeInternalIP, Address: n.address},
+				{Type: corev1.NodeHostName, Address: n.name},
+			},
 			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: kubeletPort}},
 			NodeInfo: corev1.NodeSystemInfo{
 				KubeletVersion: version, OperatingSystem: "linux", Architecture: "amd64",
@@ -69,7 +73,9 @@ func (n *node) object(version string, options Options) *corev1.Node {
 }
 
 func nodeConditions(networked bool) []corev1.NodeCondition {
-	ready := corev1.NodeCondition{Type: corev1.NodeReady, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}
+	ready := corev1.NodeCondition{
+		Type: corev1.NodeReady, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now(),
+	}
 	ready.Status, ready.Reason, ready.Message = corev1.ConditionFalse, "KubeletNotReady", networkNotReady
 	if networked {
 		ready.Status, ready.Reason, ready.Message = corev1.ConditionTrue, "KubeletReady", "kubelet is posting ready status"
@@ -79,8 +85,11 @@ func nodeConditions(networked bool) []corev1.NodeCondition {
 
 // networked says whether a network plugin is ready on the node.
 func (k *Kubelets) networked(v *world.View, n *node) bool {
-	return k.options.CNI || slices.ContainsFunc([]string{"cilium", "calico-node", "kube-flannel-ds", "cni"}, func(plugin string) bool {
-		return slices.ContainsFunc(k.world.Instances(v, plugin), func(p *corev1.Pod) bool { return p.Spec.NodeName == n.name })
+	plugins := []string{"cilium", "calico-node", "kube-flannel-ds", "cni"}
+	return k.options.CNI || slices.ContainsFunc(plugins, func(plugin string) bool {
+		return slices.ContainsFunc(k.world.Instances(v, plugin), func(p *corev1.Pod) bool {
+			return p.Spec.NodeName == n.name
+		})
 	})
 }
 
@@ -99,7 +108,9 @@ func (k *Kubelets) awaitNetwork(ctx context.Context, n *node) {
 		if object, err = nodes.UpdateStatus(ctx, object, metav1.UpdateOptions{}); err != nil {
 			return false, err
 		}
-		object.Spec.Taints = slices.DeleteFunc(object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady })
+		object.Spec.Taints = slices.DeleteFunc(object.Spec.Taints, func(t corev1.Taint) bool {
+			return t.Key == corev1.TaintNodeNotReady
+		})
 		_, err = nodes.Update(ctx, object, metav1.UpdateOptions{})
 		return true, err
 	})

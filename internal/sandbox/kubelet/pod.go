@@ -112,7 +112,10 @@ func (p *pod) crash(ctx context.Context) error {
 			return p.finish(ctx, corev1.PodFailed, 1)
 		}
 		status.LastTerminationState = exited(status, 1)
-		crashLoop := &obstacle{"CrashLoopBackOff", "BackOff", "back-off " + backOff.String() + " restarting failed container=" + status.Name + " pod=" + p.object.Name}
+		crashLoop := &obstacle{
+			"CrashLoopBackOff", "BackOff",
+			"back-off " + backOff.String() + " restarting failed container=" + status.Name + " pod=" + p.object.Name,
+		}
 		if err := p.backOff(ctx, status, crashLoop, backOff); err != nil {
 			return err
 		}

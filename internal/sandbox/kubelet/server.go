@@ -55,7 +55,8 @@ func (p *pod) startedLog(w http.ResponseWriter, r *http.Request) (lines []string
 	lines = slices.Clone(p.logs[container])
 	p.mu.Unlock()
 	if lines == nil {
-		http.Error(w, fmt.Sprintf("container %q in pod %q is waiting to start", container, p.object.Name), http.StatusBadRequest)
+		waiting := fmt.Sprintf("container %q in pod %q is waiting to start", container, p.object.Name)
+		http.Error(w, waiting, http.StatusBadRequest)
 	}
 	return lines, lines != nil
 }

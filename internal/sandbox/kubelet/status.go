@@ -104,7 +104,9 @@ func (p *pod) publish(ctx context.Context) error {
 	})
 }
 
-func (p *pod) setCondition(kind corev1.PodConditionType, containers []corev1.ContainerStatus, reason, adjective string) {
+func (p *pod) setCondition(
+	kind corev1.PodConditionType, containers []corev1.ContainerStatus, reason, adjective string,
+) {
 	condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
 	var unready []string
 	for _, c := range containers {
@@ -136,9 +138,11 @@ func (p *pod) sendWarning(ctx context.Context) {
 		return
 	}
 	_, _ = p.world.Core.CoreV1().Events(p.object.Namespace).Create(ctx, &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{GenerateName: p.object.Name + "."},
-		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: p.object.Namespace, Name: p.object.Name, UID: p.object.UID},
-		Type:           corev1.EventTypeWarning, Reason: p.warning.event, Message: p.warning.message,
+		ObjectMeta: metav1.ObjectMeta{GenerateName: p.object.Name + "."},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: "v1", Kind: "Pod", Namespace: p.object.Namespace, Name: p.object.Name, UID: p.object.UID,
+		},
+		Type: corev1.EventTypeWarning, Reason: p.warning.event, Message: p.warning.message,
 		Source: corev1.EventSource{Component: "kubelet", Host: p.node.name},
 		Count:  1, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
 	}, metav1.CreateOptions{})

@@ -37,7 +37,8 @@ func (p *pod) streams(w http.ResponseWriter, r *http.Request, protocol string, n
 	ctx, cancel := context.WithCancel(p.world.Context())
 	defer cancel()
 	opened := make(chan httpstream.Stream)
-	conn := spdy.NewResponseUpgrader().UpgradeResponse(w, r, func(stream httpstream.Stream, replySent <-chan struct{}) error {
+	upgrader := spdy.NewResponseUpgrader()
+	conn := upgrader.UpgradeResponse(w, r, func(stream httpstream.Stream, replySent <-chan struct{}) error {
 		go func() {
 			<-replySent
 			select {
@@ -70,14 +71,18 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	query, expected := r.URL.Query(), 1
-	for _, option := range []string{corev1.ExecStdinParam, corev1.ExecStdoutParam, corev1.ExecStderrParam, corev1.ExecTTYParam} {
+	streamOptions := []string{
+		corev1.ExecStdinParam, corev1.ExecStdoutParam, corev1.ExecStderrParam, corev1.ExecTTYParam,
+	}
+	for _, option := range streamOptions {
 		if query.Get(option) == "1" {
 			expected++
 		}
 	}
 	streams := map[string]httpstream.Stream{}
 	p.streams(w, r, remotecommand.StreamProtocolV4Name, func(stream httpstream.Stream) bool {
-		if streams[stream.Headers().Get(corev1.StreamType)] = stream; len(streams) < expected {
+		streams[stream.Headers().Get(corev1.StreamType)] = stream
+		if len(streams) < expected {
 			return true
 		}
 		var stdin []byte
@@ -86,7 +91,9 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 		}
 		k := p.kubelets
 		k.mu.Lock()
-		k.execs = append(k.execs, Exec{p.object.Namespace, p.object.Name, r.PathValue("container"), query[corev1.ExecCommandParam], string(stdin)})
+		k.execs = append(k.execs, Exec{
+			p.object.Namespace, p.object.Name, r.PathValue("container"), query[corev1.ExecCommandParam], string(stdin),
+		})
 		k.mu.Unlock()
 		if output := streams[corev1.StreamTypeStdout]; output != nil {
 			_, _ = io.WriteString(output, k.options.Output(p.object, query[corev1.ExecCommandParam]))
@@ -125,7 +132,8 @@ func (p *pod) forward(data, failure httpstream.Stream) {
 	port, _ := strconv.Atoi(data.Headers().Get(corev1.PortHeader))
 	readiness := p.kubelets.Ready(p.object.Namespace, p.object.Name)
 	if readiness == nil {
-		_, _ = io.WriteString(failure, "error forwarding port "+strconv.Itoa(port)+" to pod "+p.object.Name+": connection refused")
+		refusal := "error forwarding port " + strconv.Itoa(port) + " to pod " + p.object.Name + ": connection refused"
+		_, _ = io.WriteString(failure, refusal)
 		return
 	}
 	near, far := net.Pipe()

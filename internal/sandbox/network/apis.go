@@ -34,7 +34,8 @@ func (n *Network) apis() map[string]http.Handler {
 // isPlainAPI says that a pod serves one of the cloud's APIs that have no handler of their own.
 func isPlainAPI(pod *corev1.Pod) bool {
 	program := world.Program(pod)
-	return pod.Namespace == cloudNamespace && (strings.HasSuffix(program, "-api") || strings.HasPrefix(program, "rook-ceph-rgw"))
+	servesAPI := strings.HasSuffix(program, "-api") || strings.HasPrefix(program, "rook-ceph-rgw")
+	return pod.Namespace == cloudNamespace && servesAPI
 }
 
 func servePlain(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "simulated\n") }
@@ -57,18 +58,25 @@ func (n *Network) Registered() (endpoints []servers.Endpoint) {
 	if admin == nil {
 		return nil
 	}
-	jobs := slices.DeleteFunc(n.world.Jobs.Find(nil, cloudNamespace), func(job *batchv1.Job) bool { return job.Status.Succeeded == 0 })
+	jobs := slices.DeleteFunc(n.world.Jobs.Find(nil, cloudNamespace), func(job *batchv1.Job) bool {
+		return job.Status.Succeeded == 0
+	})
 	slices.SortFunc(jobs, func(a, b *batchv1.Job) int { return cmp.Compare(a.Name, b.Name) })
 	region := string(admin.Data["OS_REGION_NAME"])
 	for _, job := range jobs {
 		for _, container := range job.Spec.Template.Spec.Containers {
 			env := func(name string) string { return world.Env(&container, name) }
 			if url := env("OS_SERVICE_ENDPOINT"); url != "" {
-				endpoints = append(endpoints, servers.Endpoint{Name: env("OS_SERVICE_NAME"), Type: env("OS_SERVICE_TYPE"), Interface: env("OS_SVC_ENDPOINT"), Region: region, URL: url})
+				endpoints = append(endpoints, servers.Endpoint{
+					Name: env("OS_SERVICE_NAME"), Type: env("OS_SERVICE_TYPE"), Interface: env("OS_SVC_ENDPOINT"),
+					Region: region, URL: url,
+				})
 			}
 			for _, side := range []string{"internal", "public"} {
 				if url := env("OS_BOOTSTRAP_" + strings.ToUpper(side) + "_URL"); url != "" {
-					endpoints = append(endpoints, servers.Endpoint{Name: "keystone", Type: "identity", Interface: side, Region: region, URL: url})
+					endpoints = append(endpoints, servers.Endpoint{
+						Name: "keystone", Type: "identity", Interface: side, Region: region, URL: url,
+					})
 				}
 			}
 		}

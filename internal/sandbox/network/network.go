@@ -54,7 +54,8 @@ func (n *Network) Route(address string) (func(net.Conn), error) {
 		if endpoint.TargetRef == nil {
 			continue
 		}
-		if ready := n.Kubelets.Ready(endpoint.TargetRef.Namespace, endpoint.TargetRef.Name); ready != nil && n.listens(ready) {
+		ready := n.Kubelets.Ready(endpoint.TargetRef.Namespace, endpoint.TargetRef.Name)
+		if ready != nil && n.listens(ready) {
 			return func(conn net.Conn) { n.serveHTTP(ready.Lasts, ready.Pod, conn, n.handler(ready.Pod)) }, nil
 		}
 	}
@@ -104,9 +105,10 @@ func (n *Network) serveHTTP(ctx context.Context, pod *corev1.Pod, conn net.Conn,
 	peeked := &peekedConn{Conn: conn, reader: bufio.NewReader(conn), release: release}
 	listener := &oneConn{conn: peeked, address: conn.LocalAddr()}
 	if first, err := peeked.reader.Peek(1); err == nil && first[0] == tlsHandshake {
-		listener.conn = tls.Server(peeked, &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		certificateFor := func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 			return n.certificate(pod, hello.ServerName)
-		}})
+		}
+		listener.conn = tls.Server(peeked, &tls.Config{GetCertificate: certificateFor})
 	}
 	server := http.Server{Handler: handler, ErrorLog: slog.NewLogLogger(n.world.Log.Handler(), slog.LevelInfo)}
 	_ = server.Serve(listener)
@@ -132,7 +134,8 @@ type oneConn struct {
 }
 
 func (l *oneConn) Accept() (conn net.Conn, err error) {
-	if conn, l.conn = l.conn, nil; conn == nil {
+	conn, l.conn = l.conn, nil
+	if conn == nil {
 		return nil, net.ErrClosed
 	}
 	return conn, nil

@@ -67,7 +67,8 @@ func (t task) webhooksNamed(name string) (all []webhooks) {
 // envoyCertgen makes Envoy Gateway's control plane certificates, and has its webhook trust them.
 func envoyCertgen(t task) error {
 	for _, name := range []string{"envoy-gateway", "envoy", "envoy-rate-limit"} {
-		pair, err := pki.Issue(pki.Subject{CommonName: name, Hosts: []string{name + "." + t.pod.Namespace + ".svc"}}, &t.world.CA)
+		hosts := []string{name + "." + t.pod.Namespace + ".svc"}
+		pair, err := pki.Issue(pki.Subject{CommonName: name, Hosts: hosts}, &t.world.CA)
 		if err != nil {
 			return err
 		}

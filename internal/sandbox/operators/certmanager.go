@@ -77,7 +77,8 @@ func certificate(s *subject) (fields, error) {
 	}
 	pair, err := pki.Issue(pki.Subject{
 		CommonName: s.text("spec.commonName"), CA: s.flag("spec.isCA"),
-		Hosts: append(decode[[]string](s.Unstructured, "spec.dnsNames"), decode[[]string](s.Unstructured, "spec.ipAddresses")...),
+		Hosts: append(decode[[]string](s.Unstructured, "spec.dnsNames"),
+			decode[[]string](s.Unstructured, "spec.ipAddresses")...),
 	}, authority)
 	if err != nil {
 		return nil, err
@@ -87,7 +88,8 @@ func certificate(s *subject) (fields, error) {
 		specDigest: wanted, "cert-manager.io/certificate-name": s.GetName(),
 		issuerName: signer.GetName(), "cert-manager.io/issuer-kind": signer.GetKind(),
 	}
-	if slices.Contains(decode[[]struct{ Type string }](s.Unstructured, "spec.additionalOutputFormats"), struct{ Type string }{"CombinedPEM"}) {
+	formats := decode[[]struct{ Type string }](s.Unstructured, "spec.additionalOutputFormats")
+	if slices.Contains(formats, struct{ Type string }{"CombinedPEM"}) {
 		secret.StringData["tls-combined.pem"] = string(pair.Key) + string(pair.Certificate)
 	}
 	return nil, s.putSecret(secret)
@@ -95,7 +97,8 @@ func certificate(s *subject) (fields, error) {
 
 func tlsSecret(meta metav1.ObjectMeta, pair, authority pki.Pair) *corev1.Secret {
 	return &corev1.Secret{ObjectMeta: meta, Type: corev1.SecretTypeTLS, StringData: map[string]string{
-		corev1.TLSCertKey: string(pair.Certificate), corev1.TLSPrivateKeyKey: string(pair.Key), "ca.crt": string(authority.Certificate),
+		corev1.TLSCertKey: string(pair.Certificate), corev1.TLSPrivateKeyKey: string(pair.Key),
+		"ca.crt": string(authority.Certificate),
 	}}
 }
 
@@ -114,8 +117,10 @@ func startIngressShim(w *world.World) {
 				continue
 			}
 			object := newCertificate(tls.SecretName, tls.Hosts, reference)
-			object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(ingress, networkingv1.SchemeGroupVersion.WithKind("Ingress"))})
-			if err := created(w.Dynamic.Resource(resource(certificates)).Namespace(ingress.Namespace).Create(ctx, object, metav1.CreateOptions{})); err != nil {
+			controller := metav1.NewControllerRef(ingress, networkingv1.SchemeGroupVersion.WithKind("Ingress"))
+			object.SetOwnerReferences([]metav1.OwnerReference{*controller})
+			inNamespace := w.Dynamic.Resource(resource(certificates)).Namespace(ingress.Namespace)
+			if err := created(inNamespace.Create(ctx, object, metav1.CreateOptions{})); err != nil {
 				return err
 			}
 		}
@@ -140,6 +145,7 @@ func makeWebhookCA(t task) error {
 // checkCertManagerAPI is the chart's start-up check: a dry run through the webhook.
 func checkCertManagerAPI(t task) error {
 	probe := newCertificate("api-check", []string{"api-check.example.test"}, fields{"name": "api-check"})
-	_, err := t.world.Dynamic.Resource(resource(certificates)).Namespace(t.pod.Namespace).Create(t.ctx, probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+	_, err := t.world.Dynamic.Resource(resource(certificates)).Namespace(t.pod.Namespace).Create(t.ctx, probe, dryRun)
 	return err
 }

@@ -40,10 +40,14 @@ func (h webhooks) trust(ctx context.Context, bundle []byte, failurePolicy string
 	var changes []fields
 	for i, hook := range decode[[]webhook](h.Unstructured, "webhooks") {
 		if len(bundle) > 0 && !bytes.Equal(hook.ClientConfig.CABundle, bundle) {
-			changes = append(changes, fields{"op": "add", "path": fmt.Sprintf("/webhooks/%d/clientConfig/caBundle", i), "value": bundle})
+			changes = append(changes, fields{
+				"op": "add", "path": fmt.Sprintf("/webhooks/%d/clientConfig/caBundle", i), "value": bundle,
+			})
 		}
 		if failurePolicy != "" && hook.FailurePolicy != failurePolicy {
-			changes = append(changes, fields{"op": "add", "path": fmt.Sprintf("/webhooks/%d/failurePolicy", i), "value": failurePolicy})
+			changes = append(changes, fields{
+				"op": "add", "path": fmt.Sprintf("/webhooks/%d/failurePolicy", i), "value": failurePolicy,
+			})
 		}
 	}
 	patch, err := json.Marshal(changes)
@@ -57,7 +61,8 @@ func startCAInjection(w *world.World) {
 	for kind, table := range w.Webhooks {
 		table.Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
 			bundle, asked := injectedCA(w, v, object)
-			if !asked && slices.ContainsFunc(decode[[]webhook](object, "webhooks"), func(hook webhook) bool { return managesOwnCA(w, v, hook.ClientConfig) }) {
+			ownsCA := func(hook webhook) bool { return managesOwnCA(w, v, hook.ClientConfig) }
+			if !asked && slices.ContainsFunc(decode[[]webhook](object, "webhooks"), ownsCA) {
 				bundle = w.CA.Certificate
 			}
 			return webhooks{object, w.Metadata.Resource(kind)}.trust(ctx, bundle, "")
@@ -117,8 +122,10 @@ func injectIntoCRD(ctx context.Context, w *world.World, first *metav1.PartialObj
 		if len(bundle) == 0 || bytes.Equal(bundle, injected) && crd.Generation <= generation {
 			return false, nil
 		}
-		patch := fmt.Appendf(nil, `[{"op":"add","path":"/spec/conversion/webhook/clientConfig/caBundle","value":%q}]`, base64.StdEncoding.EncodeToString(bundle))
-		patched, err := w.Metadata.Resource(world.CRDResource()).Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+		patch := fmt.Appendf(nil, `[{"op":"add","path":"/spec/conversion/webhook/clientConfig/caBundle","value":%q}]`,
+			base64.StdEncoding.EncodeToString(bundle))
+		crds := w.Metadata.Resource(world.CRDResource())
+		patched, err := crds.Patch(ctx, crd.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
 		// A CRD without a conversion webhook has no such path.
 		if apierrors.IsInvalid(err) {
 			patched, err = crd, nil

@@ -83,7 +83,10 @@ func (s *subject) keepService(name, clusterIP string, selector map[string]string
 	if s.world.Services.Get(s.view, s.GetNamespace(), name) != nil {
 		return nil
 	}
-	service := &corev1.Service{ObjectMeta: s.owned(name), Spec: corev1.ServiceSpec{ClusterIP: clusterIP, Selector: selector}}
+	service := &corev1.Service{
+		ObjectMeta: s.owned(name),
+		Spec:       corev1.ServiceSpec{ClusterIP: clusterIP, Selector: selector},
+	}
 	service.Labels = selector
 	for _, port := range slices.Sorted(maps.Keys(ports)) {
 		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{Name: port, Port: ports[port]})
@@ -119,11 +122,14 @@ func (s *subject) podAt(path, container, image string) corev1.PodSpec {
 // run keeps the servers running. It returns how many are ready, and whether all are as specified.
 func (s *subject) run(wanted servers) (ready int32, rolledOut bool, err error) {
 	set := &appsv1.StatefulSet{ObjectMeta: s.owned(wanted.name), Spec: appsv1.StatefulSetSpec{
-		Replicas:             &wanted.replicas,
-		ServiceName:          wanted.name,
-		PodManagementPolicy:  cmp.Or(wanted.policy, appsv1.ParallelPodManagement),
-		Selector:             &metav1.LabelSelector{MatchLabels: wanted.labels},
-		Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: wanted.labels, Annotations: wanted.annotations}, Spec: wanted.pod},
+		Replicas:            &wanted.replicas,
+		ServiceName:         wanted.name,
+		PodManagementPolicy: cmp.Or(wanted.policy, appsv1.ParallelPodManagement),
+		Selector:            &metav1.LabelSelector{MatchLabels: wanted.labels},
+		Template: corev1.PodTemplateSpec{
+			ObjectMeta: metav1.ObjectMeta{Labels: wanted.labels, Annotations: wanted.annotations},
+			Spec:       wanted.pod,
+		},
 		VolumeClaimTemplates: wanted.claims,
 	}}
 	set.Labels, set.Annotations = wanted.labels, map[string]string{specDigest: digest(set.Spec)}
@@ -139,7 +145,8 @@ func (s *subject) run(wanted servers) (ready int32, rolledOut bool, err error) {
 		_, err = sets.Update(s.ctx, update, metav1.UpdateOptions{})
 		return status.ReadyReplicas, false, err
 	}
-	rolledOut = status.ObservedGeneration == current.Generation && status.ReadyReplicas == wanted.replicas && status.UpdatedReplicas == wanted.replicas
+	rolledOut = status.ObservedGeneration == current.Generation &&
+		status.ReadyReplicas == wanted.replicas && status.UpdatedReplicas == wanted.replicas
 	return status.ReadyReplicas, rolledOut, nil
 }
 
@@ -151,7 +158,10 @@ func claim(meta metav1.ObjectMeta, spec corev1.PersistentVolumeClaimSpec) []core
 }
 
 func secretVolume(name string) corev1.Volume {
-	return corev1.Volume{Name: "secret-" + digest(name)[:8], VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}}
+	return corev1.Volume{
+		Name:         "secret-" + digest(name)[:8],
+		VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}},
+	}
 }
 
 func portProbe(port, delay, period int32) *corev1.Probe {

@@ -42,7 +42,8 @@ func reactions() []reaction {
 		{certManager, clusterIssuers, "", issuer},
 		{certManager, certificates, "", certificate},
 		{envoyGateway, "gatewayclasses.v1.gateway.networking.k8s.io", "", gatewayClass},
-		{rabbitMQOperator, "rabbitmqclusters.v1beta1.rabbitmq.com", "deletion.finalizers.rabbitmqclusters.rabbitmq.com", rabbitMQ},
+		{rabbitMQOperator, "rabbitmqclusters.v1beta1.rabbitmq.com",
+			"deletion.finalizers.rabbitmqclusters.rabbitmq.com", rabbitMQ},
 		{perconaOperator, "perconaxtradbclusters.v1.pxc.percona.com", "", percona},
 		{secretgen, "passwords.v1alpha1.secretgen.k14s.io", "", password},
 		{secretgen, "sshkeys.v1alpha1.secretgen.k14s.io", "", sshKey},
@@ -70,7 +71,8 @@ func resource(name string) schema.GroupVersionResource {
 }
 
 func (r reaction) start(w *world.World) {
-	w.Custom(resource(r.resource)).Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
+	watched := w.Custom(resource(r.resource))
+	watched.Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
 		if !w.Runs(v, r.operator) {
 			return nil
 		}

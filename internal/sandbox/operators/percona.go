@@ -19,10 +19,15 @@ func percona(s *subject) (fields, error) {
 		name, flag string
 		safe       int32
 	}{{"pxc", "pxcSize", 3}, {"haproxy", "proxySize", 2}} {
-		if s.count("spec."+part.name+".size", part.safe) < part.safe && !s.flag("spec.allowUnsafeConfigurations") && !s.flag("spec.unsafeFlags."+part.flag) {
+		unsafeAllowed := s.flag("spec.allowUnsafeConfigurations") || s.flag("spec.unsafeFlags."+part.flag)
+		if s.count("spec."+part.name+".size", part.safe) < part.safe && !unsafeAllowed {
 			// A pass that fails leaves observedGeneration behind.
-			message := "check safe defaults: the size of " + part.name + " is unsafe. Set spec.unsafeFlags." + part.flag + " to true to disable this check"
-			return fields{"state": "error", "message": []any{"Error: " + message}, "conditions": []any{s.condition("error", true, "ErrorReconcile", message)}}, nil
+			message := "check safe defaults: the size of " + part.name + " is unsafe. " +
+				"Set spec.unsafeFlags." + part.flag + " to true to disable this check"
+			return fields{
+				"state": "error", "message": []any{"Error: " + message},
+				"conditions": []any{s.condition("error", true, "ErrorReconcile", message)},
+			}, nil
 		}
 	}
 	if err := errors.Join(s.keepPerconaUsers(), s.keepPerconaCopy(), s.keepPerconaTLS()); err != nil {
@@ -40,7 +45,8 @@ func percona(s *subject) (fields, error) {
 
 // keepPerconaUsers makes the passwords that the cluster's Secret lacks.
 func (s *subject) keepPerconaUsers() error {
-	secret := &corev1.Secret{ObjectMeta: s.beside(cmp.Or(s.text("spec.secretsName"), s.GetName()+"-secrets")), StringData: map[string]string{}}
+	secretName := cmp.Or(s.text("spec.secretsName"), s.GetName()+"-secrets")
+	secret := &corev1.Secret{ObjectMeta: s.beside(secretName), StringData: map[string]string{}}
 	existing := s.secret(secret.Name)
 	for _, user := range []string{"root", "xtrabackup", "monitor", "proxyadmin", "operator", "replication"} {
 		if existing == nil || existing.Data[user] == nil {
@@ -51,10 +57,14 @@ func (s *subject) keepPerconaUsers() error {
 }
 
 // runPercona runs the database or its proxy, each behind two Services.
-func (s *subject) runPercona(component, secondService string, readiness *corev1.Probe) (status fields, rolledOut bool, err error) {
+func (s *subject) runPercona(
+	component, secondService string, readiness *corev1.Probe,
+) (status fields, rolledOut bool, err error) {
 	path, name := "spec."+component, s.GetName()+"-"+component
 	labels := map[string]string{
-		"app.kubernetes.io/name": "percona-xtradb-cluster", "app.kubernetes.io/instance": s.GetName(), "app.kubernetes.io/component": component,
+		"app.kubernetes.io/name":      "percona-xtradb-cluster",
+		"app.kubernetes.io/instance":  s.GetName(),
+		"app.kubernetes.io/component": component,
 	}
 	clusterIP := ""
 	if component == "pxc" {
@@ -72,9 +82,11 @@ func (s *subject) runPercona(component, secondService string, readiness *corev1.
 	pod.Containers[0].ReadinessProbe = readiness
 	pod.Containers = append(pod.Containers, decode[[]corev1.Container](s.Unstructured, path+".sidecars")...)
 	if topology := cmp.Or(s.text(path+".affinity.antiAffinityTopologyKey"), corev1.LabelHostname); topology != "none" {
-		pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{
-			{TopologyKey: topology, LabelSelector: &metav1.LabelSelector{MatchLabels: labels}},
-		}}}
+		pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{
+				{TopologyKey: topology, LabelSelector: &metav1.LabelSelector{MatchLabels: labels}},
+			},
+		}}
 	}
 	wanted := servers{
 		name: name, labels: labels, replicas: s.count(path+".size", 0), pod: pod,
@@ -82,7 +94,8 @@ func (s *subject) runPercona(component, secondService string, readiness *corev1.
 		annotations: map[string]string{specDigest: digest(s.text(path + ".configuration"))},
 	}
 	maps.Copy(wanted.annotations, decode[map[string]string](s.Unstructured, path+".annotations"))
-	if volume := decode[*corev1.PersistentVolumeClaimSpec](s.Unstructured, path+".volumeSpec.persistentVolumeClaim"); volume != nil {
+	volume := decode[*corev1.PersistentVolumeClaimSpec](s.Unstructured, path+".volumeSpec.persistentVolumeClaim")
+	if volume != nil {
 		wanted.claims = claim(metav1.ObjectMeta{Name: "datadir"}, *volume)
 	}
 	ready, rolledOut, err := s.run(wanted)

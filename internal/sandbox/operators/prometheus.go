@@ -15,14 +15,20 @@ func monitoringServer(s *subject) (fields, error) {
 	kind := strings.ToLower(s.GetKind())
 	name := kind + "-" + s.GetName()
 	port := map[string]int32{"prometheus": 9090, "alertmanager": 9093}[kind]
-	if err := s.keepService(kind+"-operated", corev1.ClusterIPNone, map[string]string{"app.kubernetes.io/name": kind}, map[string]int32{"http-web": port}); err != nil {
+	selector := map[string]string{"app.kubernetes.io/name": kind}
+	ports := map[string]int32{"http-web": port}
+	if err := s.keepService(kind+"-operated", corev1.ClusterIPNone, selector, ports); err != nil {
 		return nil, err
 	}
 	wanted := servers{
 		name: name, replicas: s.count("spec.replicas", 1), pod: s.monitoringPod(kind, port),
-		labels: map[string]string{"app.kubernetes.io/name": kind, "app.kubernetes.io/instance": s.GetName(), "operator.prometheus.io/name": s.GetName(), kind: s.GetName()},
+		labels: map[string]string{
+			"app.kubernetes.io/name": kind, "app.kubernetes.io/instance": s.GetName(),
+			"operator.prometheus.io/name": s.GetName(), kind: s.GetName(),
+		},
 	}
-	if volume := decode[*corev1.PersistentVolumeClaimSpec](s.Unstructured, "spec.storage.volumeClaimTemplate.spec"); volume != nil {
+	volume := decode[*corev1.PersistentVolumeClaimSpec](s.Unstructured, "spec.storage.volumeClaimTemplate.spec")
+	if volume != nil {
 		wanted.claims = claim(metav1.ObjectMeta{Name: name + "-db"}, *volume)
 	}
 	ready, rolledOut, err := s.run(wanted)
@@ -30,7 +36,8 @@ func monitoringServer(s *subject) (fields, error) {
 		"paused": false, "replicas": int64(wanted.replicas), "updatedReplicas": int64(wanted.replicas),
 		"availableReplicas": int64(ready), "unavailableReplicas": int64(max(0, wanted.replicas-ready)),
 		"conditions": []any{
-			s.observed(s.condition("Available", rolledOut, "PodsCounted", fmt.Sprintf("%d of %d pods are ready", ready, wanted.replicas))),
+			s.observed(s.condition("Available", rolledOut, "PodsCounted",
+				fmt.Sprintf("%d of %d pods are ready", ready, wanted.replicas))),
 			s.observed(s.condition("Reconciled", true, "", "")),
 		},
 	}, err

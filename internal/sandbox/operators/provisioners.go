@@ -37,11 +37,13 @@ func startProvisioners(w *world.World) {
 	volumes := w.Core.CoreV1().PersistentVolumes()
 	w.Claims.Reconcile(func(ctx context.Context, v *world.View, claim *corev1.PersistentVolumeClaim) error {
 		provisioner := claim.Annotations[wantedProvisioner]
-		if claim.Spec.VolumeName != "" || claim.Spec.StorageClassName == nil || provisioner == "" || !provisionerRuns(w, v, provisioner) {
+		awaitsVolume := claim.Spec.VolumeName == "" && claim.Spec.StorageClassName != nil
+		if !awaitsVolume || provisioner == "" || !provisionerRuns(w, v, provisioner) {
 			return nil
 		}
 		class := w.Classes.Get(v, "", *claim.Spec.StorageClassName)
-		if class == nil || *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer && claim.Annotations[selectedNode] == "" {
+		hasNode := claim.Annotations[selectedNode] != ""
+		if class == nil || *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer && !hasNode {
 			return nil
 		}
 		if err := world.Sleep(ctx, w.Pace.Of(pace.Provision)); err != nil {
@@ -50,7 +52,8 @@ func startProvisioners(w *world.World) {
 		return created(volumes.Create(ctx, volumeFor(claim, class), metav1.CreateOptions{}))
 	})
 	w.Volumes.Reconcile(func(ctx context.Context, v *world.View, volume *corev1.PersistentVolume) error {
-		if volume.Status.Phase != corev1.VolumeReleased || volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete ||
+		if volume.Status.Phase != corev1.VolumeReleased ||
+			volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete ||
 			volume.DeletionTimestamp != nil || !provisionerRuns(w, v, volume.Annotations[provisionedBy]) {
 			return nil
 		}
@@ -63,22 +66,32 @@ func volumeFor(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClas
 	volume := &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{provisionedBy: class.Provisioner}},
 		Spec: corev1.PersistentVolumeSpec{
-			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: claim.Spec.Resources.Requests[corev1.ResourceStorage]},
+			Capacity: corev1.ResourceList{
+				corev1.ResourceStorage: claim.Spec.Resources.Requests[corev1.ResourceStorage],
+			},
 			AccessModes:                   claim.Spec.AccessModes,
 			VolumeMode:                    claim.Spec.VolumeMode,
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: *class.ReclaimPolicy,
-			ClaimRef:                      &corev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "sandbox.stackctl", VolumeHandle: name}},
+			ClaimRef: &corev1.ObjectReference{
+				APIVersion: "v1", Kind: "PersistentVolumeClaim",
+				Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID,
+			},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: "sandbox.stackctl", VolumeHandle: name},
+			},
 		},
 	}
 	if class.Provisioner == "rbd.csi.ceph.com" {
 		volume.Spec.CSI.Driver, volume.Spec.CSI.VolumeAttributes = class.Provisioner, class.Parameters
 	}
 	if node := claim.Annotations[selectedNode]; node != "" {
-		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},
-		}}}}
+		onNode := []corev1.NodeSelectorTerm{{
+			MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
+			},
+		}}
+		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: onNode}}
 	}
 	return volume
 }

@@ -16,7 +16,9 @@ const partOf = "app.kubernetes.io/part-of"
 
 func rabbitMQ(s *subject) (fields, error) {
 	name := s.GetName()
-	labels := map[string]string{"app.kubernetes.io/name": name, "app.kubernetes.io/component": "rabbitmq", partOf: "rabbitmq"}
+	labels := map[string]string{
+		"app.kubernetes.io/name": name, "app.kubernetes.io/component": "rabbitmq", partOf: "rabbitmq",
+	}
 	user := s.text("spec.secretBackend.externalSecret.name")
 	if user == "" {
 		user = name + "-default-user"
@@ -43,7 +45,8 @@ func rabbitMQ(s *subject) (fields, error) {
 		others := slices.DeleteFunc(decode[[]any](s.Unstructured, "status.conditions"), func(condition any) bool {
 			return condition.(fields)["type"] == "ReconcileSuccess"
 		})
-		refusal := s.condition("ReconcileSuccess", false, "FailedReconcilePVC", "shrinking persistent volumes is not supported")
+		refusal := s.condition("ReconcileSuccess", false, "FailedReconcilePVC",
+			"shrinking persistent volumes is not supported")
 		return fields{"conditions": append(others, refusal)}, nil
 	}
 	pod := s.podAt("spec", "rabbitmq", cmp.Or(s.text("spec.image"), "rabbitmq:management"))
@@ -75,14 +78,17 @@ func (s *subject) keepDefaultUser(name string, labels map[string]string) error {
 	}
 	user, password := "default_user_"+rand.Text(), rand.Text()
 	return s.keepSecret(meta, "", map[string]string{
-		"username": user, "password": password, "default_user.conf": "default_user = " + user + "\ndefault_pass = " + password + "\n",
-		"host": s.GetName() + "." + meta.Namespace + ".svc", "port": "5672", "provider": "rabbitmq", "type": "rabbitmq",
+		"username": user, "password": password,
+		"default_user.conf": "default_user = " + user + "\ndefault_pass = " + password + "\n",
+		"host":              s.GetName() + "." + meta.Namespace + ".svc",
+		"port":              "5672", "provider": "rabbitmq", "type": "rabbitmq",
 	})
 }
 
 // rabbitMQClaims belong to the cluster, so deleting it deletes its data.
 func (s *subject) rabbitMQClaims() []corev1.PersistentVolumeClaim {
-	size := *cmp.Or(decode[*quantity.Quantity](s.Unstructured, "spec.persistence.storage"), new(quantity.MustParse("10Gi")))
+	requested := decode[*quantity.Quantity](s.Unstructured, "spec.persistence.storage")
+	size := *cmp.Or(requested, new(quantity.MustParse("10Gi")))
 	if size.IsZero() {
 		return nil
 	}
@@ -95,5 +101,6 @@ func (s *subject) rabbitMQClaims() []corev1.PersistentVolumeClaim {
 func (s *subject) shrinksClaims() bool {
 	set, wanted := s.world.StatefulSets.Get(s.view, s.GetNamespace(), s.GetName()+"-server"), s.rabbitMQClaims()
 	return set != nil && len(set.Spec.VolumeClaimTemplates) > 0 && len(wanted) > 0 &&
-		wanted[0].Spec.Resources.Requests.Storage().Cmp(*set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage()) < 0
+		wanted[0].Spec.Resources.Requests.Storage().Cmp(
+			*set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage()) < 0
 }

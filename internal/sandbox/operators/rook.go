@@ -92,7 +92,9 @@ func (s *subject) silentCeph() fields {
 	const message = "Failed to configure ceph cluster"
 	return fields{
 		"state": "Error", "message": message, "conditions": []any{s.condition("Ready", false, "ClusterCreated", message)},
-		"ceph": s.cephHealth("HEALTH_ERR", fields{"error": fields{"severity": "Urgent", "message": "failed to get status. timed out"}}),
+		"ceph": s.cephHealth("HEALTH_ERR", fields{
+			"error": fields{"severity": "Urgent", "message": "failed to get status. timed out"},
+		}),
 	}
 }
 
@@ -134,9 +136,13 @@ func (s *subject) keepCephCredentials() error {
 		s.keepSecret(s.owned("rook-ceph-config"), rookSecretType, map[string]string{
 			"mon_host": "[v2:" + monitorAddress + ":3300,v1:" + monitorAddress + ":6789]", "mon_initial_members": "a",
 		}),
-		s.keepSecret(s.owned("rook-csi-rbd-node"), rookSecretType, map[string]string{"userID": "csi-rbd-node", "userKey": cephKey()}),
-		s.keepSecret(s.owned("rook-csi-rbd-provisioner"), rookSecretType, map[string]string{"userID": "csi-rbd-provisioner", "userKey": cephKey()}),
-		s.keepConfigMap(monitorEndpoints, map[string]string{"data": "a=" + monitorAddress + ":6789", "maxMonId": "0", "mapping": `{"node":{}}`}),
+		s.keepSecret(s.owned("rook-csi-rbd-node"), rookSecretType,
+			map[string]string{"userID": "csi-rbd-node", "userKey": cephKey()}),
+		s.keepSecret(s.owned("rook-csi-rbd-provisioner"), rookSecretType,
+			map[string]string{"userID": "csi-rbd-provisioner", "userKey": cephKey()}),
+		s.keepConfigMap(monitorEndpoints, map[string]string{
+			"data": "a=" + monitorAddress + ":6789", "maxMonId": "0", "mapping": `{"node":{}}`,
+		}),
 	)
 }
 
@@ -164,7 +170,9 @@ func cephPool(*subject) (fields, bool, error) { return fields{}, true, nil }
 
 func cephClient(s *subject) (fields, bool, error) {
 	name, key := "rook-ceph-client-"+s.GetName(), cephKey()
-	err := s.keepSecret(s.owned(name), rookSecretType, map[string]string{s.GetName(): key, "userID": s.GetName(), "userKey": key})
+	err := s.keepSecret(s.owned(name), rookSecretType, map[string]string{
+		s.GetName(): key, "userID": s.GetName(), "userKey": key,
+	})
 	return fields{"info": fields{"secretName": name}}, true, err
 }
 
@@ -172,10 +180,15 @@ func cephObjectStore(s *subject) (fields, bool, error) {
 	if user := s.text("spec.auth.keystone.serviceUserSecretName"); user != "" && s.secret(user) == nil {
 		return nil, false, nil
 	}
-	name, labels := "rook-ceph-rgw-"+s.GetName(), map[string]string{"app": "rook-ceph-rgw", "rook_object_store": s.GetName()}
-	if err := s.keepService(name, "", labels, map[string]int32{"http": cmp.Or(s.count("spec.gateway.port", 0), 80)}); err != nil {
+	name := "rook-ceph-rgw-" + s.GetName()
+	labels := map[string]string{"app": "rook-ceph-rgw", "rook_object_store": s.GetName()}
+	ports := map[string]int32{"http": cmp.Or(s.count("spec.gateway.port", 0), 80)}
+	if err := s.keepService(name, "", labels, ports); err != nil {
 		return nil, false, err
 	}
-	_, rolledOut, err := s.run(servers{name: name, labels: labels, replicas: s.count("spec.gateway.instances", 1), pod: s.rookPod("rgw", "spec.gateway.placement")})
+	_, rolledOut, err := s.run(servers{
+		name: name, labels: labels, replicas: s.count("spec.gateway.instances", 1),
+		pod: s.rookPod("rgw", "spec.gateway.placement"),
+	})
 	return fields{}, rolledOut, err
 }

@@ -48,7 +48,8 @@ func startRook(w *world.World) {
 
 func (k rookKind) start(w *world.World) {
 	var passes sync.Map
-	w.Custom(resource(k.resource)).Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
+	watched := w.Custom(resource(k.resource))
+	watched.Reconcile(func(ctx context.Context, v *world.View, object *unstructured.Unstructured) error {
 		operators := w.Instances(v, rookOperator)
 		if len(operators) == 0 || object.GetLabels()["do_not_reconcile"] == "true" {
 			return nil
@@ -102,8 +103,10 @@ func (k rookKind) remove(s *subject, finalizer string) error {
 	case holders == "":
 		return s.setFinalizers(slices.DeleteFunc(s.GetFinalizers(), func(name string) bool { return name == finalizer }))
 	}
-	message := fmt.Sprintf("%s %q will not be deleted until all dependents are removed: %s", s.GetKind(), s.GetName(), holders)
-	return s.setStatus(fields{"phase": "Deleting", "conditions": []any{s.condition("DeletionIsBlocked", true, "ObjectHasDependents", message)}})
+	message := fmt.Sprintf("%s %q will not be deleted until all dependents are removed: %s",
+		s.GetKind(), s.GetName(), holders)
+	blocked := s.condition("DeletionIsBlocked", true, "ObjectHasDependents", message)
+	return s.setStatus(fields{"phase": "Deleting", "conditions": []any{blocked}})
 }
 
 // typed is the subject's spec after a round trip through Rook's Go types.

@@ -31,8 +31,10 @@ func finalizeCephCluster(s *subject) (string, error) {
 		return strings.Join(dependents, ", "), nil
 	}
 	core, release := s.world.Core.CoreV1(), []byte(`{"metadata":{"finalizers":null}}`)
-	_, secretErr := core.Secrets(s.GetNamespace()).Patch(s.ctx, monitorSecret, types.MergePatchType, release, metav1.PatchOptions{})
-	_, mapErr := core.ConfigMaps(s.GetNamespace()).Patch(s.ctx, monitorEndpoints, types.MergePatchType, release, metav1.PatchOptions{})
+	_, secretErr := core.Secrets(s.GetNamespace()).Patch(
+		s.ctx, monitorSecret, types.MergePatchType, release, metav1.PatchOptions{})
+	_, mapErr := core.ConfigMaps(s.GetNamespace()).Patch(
+		s.ctx, monitorEndpoints, types.MergePatchType, release, metav1.PatchOptions{})
 	return "", errors.Join(slices.DeleteFunc([]error{secretErr, mapErr}, apierrors.IsNotFound)...)
 }
 
@@ -40,7 +42,8 @@ func finalizeCephCluster(s *subject) (string, error) {
 func finalizeOnCeph(holders func(*subject) (string, error)) func(*subject) (string, error) {
 	return func(s *subject) (string, error) {
 		switch ceph := s.ceph(); {
-		case ceph == nil || ceph.GetDeletionTimestamp() != nil && field(ceph, "spec.cleanupPolicy.confirmation") == "yes-really-destroy-data":
+		case ceph == nil || ceph.GetDeletionTimestamp() != nil &&
+			field(ceph, "spec.cleanupPolicy.confirmation") == "yes-really-destroy-data":
 			return "", nil
 		case field(ceph, "status.ceph.health") != "HEALTH_OK":
 			return "", errors.New("ceph is not healthy")

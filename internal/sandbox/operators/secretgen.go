@@ -36,8 +36,16 @@ func sshKey(s *subject) (fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.generated(map[string]string{"privateKey": string(pem.EncodeToMemory(private)), "authorizedKey": string(ssh.MarshalAuthorizedKey(public))}, template{
-		Type: corev1.SecretTypeSSHAuth, StringData: map[string]string{corev1.SSHAuthPrivateKey: "$(privateKey)", "ssh-authorizedkey": "$(authorizedKey)"},
+	keyPair := map[string]string{
+		"privateKey":    string(pem.EncodeToMemory(private)),
+		"authorizedKey": string(ssh.MarshalAuthorizedKey(public)),
+	}
+	return s.generated(keyPair, template{
+		Type: corev1.SecretTypeSSHAuth,
+		StringData: map[string]string{
+			corev1.SSHAuthPrivateKey: "$(privateKey)",
+			"ssh-authorizedkey":      "$(authorizedKey)",
+		},
 	})
 }
 
@@ -63,7 +71,8 @@ func secretTemplate(s *subject) (fields, error) {
 	}](s.Unstructured, "spec.inputResources") {
 		secret := s.secret(input.Ref.Name)
 		if secret == nil {
-			return s.reconciled(fmt.Errorf("cannot fetch input resource %s: secrets %q not found", input.Name, input.Ref.Name)), nil
+			notFound := fmt.Errorf("cannot fetch input resource %s: secrets %q not found", input.Name, input.Ref.Name)
+			return s.reconciled(notFound), nil
 		}
 		for key, value := range secret.Data {
 			values["."+input.Name+".data."+key] = base64.StdEncoding.EncodeToString(value)
@@ -74,7 +83,8 @@ func secretTemplate(s *subject) (fields, error) {
 	if err != nil {
 		return s.reconciled(err), nil
 	}
-	return s.reconciled(nil), s.putSecret(&corev1.Secret{ObjectMeta: s.owned(s.GetName()), Type: asked.Type, StringData: data})
+	secret := &corev1.Secret{ObjectMeta: s.owned(s.GetName()), Type: asked.Type, StringData: data}
+	return s.reconciled(nil), s.putSecret(secret)
 }
 
 func (t template) fill(values map[string]string) (map[string]string, error) {

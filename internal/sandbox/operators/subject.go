@@ -60,7 +60,10 @@ func (s *subject) condition(kind string, holds bool, reason, message string) fie
 	if holds {
 		status = "True"
 	}
-	condition := fields{"type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+	condition := fields{
+		"type": kind, "status": status, "reason": reason, "message": message,
+		"lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
+	}
 	for _, old := range decode[[]fields](s.Unstructured, "status.conditions") {
 		if old["type"] == kind && old["status"] == status && old["lastTransitionTime"] != nil {
 			condition["lastTransitionTime"] = old["lastTransitionTime"]

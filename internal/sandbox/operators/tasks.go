@@ -48,7 +48,8 @@ func tasks() map[string]func(task) error {
 // Work does a pod's task, if it has one. An error says what the pod still waits for.
 func Work(ctx context.Context, w *world.World, pod *corev1.Pod) error {
 	t := task{ctx, w, pod}
-	if args := pod.Spec.Containers[0].Args; t.argument("secret-name") != "" && slices.Contains([]string{"create", "patch"}, args[0]) {
+	args := pod.Spec.Containers[0].Args
+	if t.argument("secret-name") != "" && slices.Contains([]string{"create", "patch"}, args[0]) {
 		return webhookCertgen(t)
 	}
 	for pattern, do := range tasks() {
@@ -74,7 +75,8 @@ func needsCRD(name string) func(task) error {
 	}
 }
 
-// needsService holds a pod back while a Service exists and has no endpoint. Without the Service, the server is elsewhere.
+// needsService holds a pod back while a Service exists and has no endpoint.
+// Without the Service, the server is elsewhere.
 func needsService(namespace, name string) func(task) error {
 	return func(t task) error {
 		if t.world.Services.Get(nil, namespace, name) != nil && len(t.world.ReadyEndpoints(nil, namespace, name)) == 0 {
@@ -94,7 +96,8 @@ func registerCiliumCRDs(t task) error {
 		{"CiliumNodeConfig", "ciliumnodeconfigs", "Namespaced", "v2alpha1"},
 	} {
 		crd := &unstructured.Unstructured{Object: fields{
-			"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": fields{"name": kind.plural + ".cilium.io"},
+			"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+			"metadata": fields{"name": kind.plural + ".cilium.io"},
 			"spec": fields{
 				"group": "cilium.io", "scope": kind.scope, "names": fields{"kind": kind.name, "plural": kind.plural},
 				"versions": []any{fields{
@@ -103,14 +106,16 @@ func registerCiliumCRDs(t task) error {
 				}},
 			},
 		}}
-		if err := created(t.world.Dynamic.Resource(world.CRDResource()).Create(t.ctx, crd, metav1.CreateOptions{})); err != nil {
+		crds := t.world.Dynamic.Resource(world.CRDResource())
+		if err := created(crds.Create(t.ctx, crd, metav1.CreateOptions{})); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// makePerconaService makes the Service of the operator's webhook. Confined to a namespace, it cannot register the webhook.
+// makePerconaService makes the Service of the operator's webhook.
+// Confined to a namespace, it cannot register the webhook.
 func makePerconaService(t task) error {
 	service := &corev1.Service{ObjectMeta: t.meta("percona-xtradb-cluster-operator"), Spec: corev1.ServiceSpec{
 		Selector: t.pod.Labels, Ports: []corev1.ServicePort{{Port: 443, TargetPort: intstr.FromInt32(9443)}},
@@ -121,7 +126,8 @@ func makePerconaService(t task) error {
 // labelFeatures calls every simulated node a virtual machine.
 func labelFeatures(t task) error {
 	const patch = `{"metadata":{"labels":{"feature.node.kubernetes.io/cpu-cpuid.HYPERVISOR":"true"}}}`
-	_, err := t.world.Core.CoreV1().Nodes().Patch(t.ctx, t.pod.Spec.NodeName, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	nodes := t.world.Core.CoreV1().Nodes()
+	_, err := nodes.Patch(t.ctx, t.pod.Spec.NodeName, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 	return err
 }
 
@@ -133,7 +139,10 @@ func fillKeys(name string) func(task) error {
 		if err != nil || len(secret.Data) > 0 {
 			return err
 		}
-		secret.StringData = map[string]string{"0": base64.URLEncoding.EncodeToString(random(32)), "1": base64.URLEncoding.EncodeToString(random(32))}
+		secret.StringData = map[string]string{
+			"0": base64.URLEncoding.EncodeToString(random(32)),
+			"1": base64.URLEncoding.EncodeToString(random(32)),
+		}
 		_, err = secrets.Update(t.ctx, secret, metav1.UpdateOptions{})
 		return err
 	}
@@ -146,7 +155,10 @@ func makeKeyrings(t task) error {
 		if name == "" || !strings.Contains(backend, "rbd") && !strings.Contains(backend, "ceph") {
 			continue
 		}
-		if err := t.keepSecret(&corev1.Secret{ObjectMeta: t.meta(name), Type: "kubernetes.io/rbd", StringData: map[string]string{"key": cephKey()}}); err != nil {
+		keyring := &corev1.Secret{
+			ObjectMeta: t.meta(name), Type: "kubernetes.io/rbd", StringData: map[string]string{"key": cephKey()},
+		}
+		if err := t.keepSecret(keyring); err != nil {
 			return err
 		}
 	}

@@ -44,8 +44,15 @@ func lookUp(name string, rules []rule) time.Duration {
 
 // Pull is the time for a node's first pull of an image.
 func Pull(image string) time.Duration {
-	rules := []rule{{"nova*", 30}, {"neutron*", 25}, {"ceph*", 25}, {"percona-xtradb-cluster[:@]*", 20}, {"keycloak*", 20}, {"libvirt*", 20}}
-	for _, large := range []string{"cilium", "keystone", "heat", "barbican", "glance", "cinder", "placement", "octavia", "magnum", "manila", "horizon", "designate", "ironic"} {
+	rules := []rule{
+		{"nova*", 30}, {"neutron*", 25}, {"ceph*", 25},
+		{"percona-xtradb-cluster[:@]*", 20}, {"keycloak*", 20}, {"libvirt*", 20},
+	}
+	largeImages := []string{
+		"cilium", "keystone", "heat", "barbican", "glance", "cinder", "placement",
+		"octavia", "magnum", "manila", "horizon", "designate", "ironic",
+	}
+	for _, large := range largeImages {
 		rules = append(rules, rule{large + "[:@]*", 15})
 	}
 	return lookUp(path.Base(image), append(rules, rule{"*", 5}))
@@ -61,7 +68,8 @@ func Boot(program string) time.Duration {
 		{"rook-ceph-mon", 30}, {"rook-ceph-mgr", 20}, {"rook-ceph-osd", 60},
 		{"horizon", 40},
 		{"keystone-api", 20}, {"nova-*", 20}, {"neutron-*server", 20},
-		{"neutron-*-agent-*", 15}, {"cinder-*", 15}, {"manila-*", 15}, {"octavia-*", 15}, {"magnum-*", 15}, {"heat-*", 15}, {"*-api", 15},
+		{"neutron-*-agent-*", 15}, {"cinder-*", 15}, {"manila-*", 15},
+		{"octavia-*", 15}, {"magnum-*", 15}, {"heat-*", 15}, {"*-api", 15},
 		{"cilium", 10},
 		{"*", 5},
 	})
@@ -71,7 +79,8 @@ func Boot(program string) time.Duration {
 func Job(name string) time.Duration {
 	return lookUp(name, []rule{
 		{"*-db-init", 3},
-		{"manila-db-sync", 110}, {"neutron-db-sync", 45}, {"nova-db-sync", 25}, {"keystone-db-sync", 25}, {"horizon-db-sync", 25},
+		{"manila-db-sync", 110}, {"neutron-db-sync", 45},
+		{"nova-db-sync", 25}, {"keystone-db-sync", 25}, {"horizon-db-sync", 25},
 		{"staffeln-db-sync", 4}, {"*-db-sync", 10},
 		{"*-rabbit-init", 4},
 		{"*-ks-service", 12}, {"*-ks-endpoints", 23}, {"*-ks-user", 33},

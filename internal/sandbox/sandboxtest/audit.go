@@ -78,7 +78,8 @@ func (e auditEvent) request() Request {
 	object := e.ObjectRef
 	return Request{
 		Verb: e.Verb, URI: e.RequestURI, UserAgent: e.UserAgent, DryRun: err == nil && uri.Query().Has("dryRun"),
-		Group: object.APIGroup, Resource: object.Resource, Subresource: object.Subresource, Namespace: object.Namespace, Name: object.Name,
+		Group: object.APIGroup, Resource: object.Resource, Subresource: object.Subresource,
+		Namespace: object.Namespace, Name: object.Name,
 		Code: e.ResponseStatus.Code, Message: e.ResponseStatus.Message,
 		Time: e.RequestReceivedTimestamp, Done: e.StageTimestamp, Annotations: e.Annotations,
 	}

@@ -51,7 +51,8 @@ func (k *keycloak) serve(r *http.Request, body payload) reply {
 func (k *keycloak) isCollection(at string) bool {
 	realm, _, _ := strings.Cut(strings.TrimPrefix(at, realms+"/"), "/")
 	return at == realms || k.items[realms+"/"+realm] != nil &&
-		(strings.Contains(at, "/role-mappings/") || slices.Contains([]string{"clients", "client-scopes", "roles", "models", "users"}, path.Base(at)))
+		(strings.Contains(at, "/role-mappings/") ||
+			slices.Contains([]string{"clients", "client-scopes", "roles", "models", "users"}, path.Base(at)))
 }
 
 // create also makes what Keycloak makes along with a realm or a client.
@@ -61,7 +62,9 @@ func (k *keycloak) create(collection string, content item) {
 		realm := k.add(collection, "realm", content)
 		at := collection + "/" + escaped(realm, "realm")
 		k.add(at+"/client-scopes", "id", item{"name": "roles"})
-		k.items[at+"/authentication/required-actions/CONFIGURE_TOTP"] = item{"alias": "CONFIGURE_TOTP", "enabled": true, "defaultAction": false}
+		k.items[at+"/authentication/required-actions/CONFIGURE_TOTP"] = item{
+			"alias": "CONFIGURE_TOTP", "enabled": true, "defaultAction": false,
+		}
 		management := k.add(at+"/clients", "id", item{"clientId": "realm-management"})
 		for _, role := range []string{"view-users", "query-users", "query-groups", "manage-users"} {
 			k.add(at+"/clients/"+escaped(management, "id")+"/roles", "name", item{"name": role})

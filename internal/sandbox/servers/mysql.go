@@ -17,7 +17,8 @@ import (
 const (
 	scramble = "simulated-scramble-0"
 	// The capabilities are long passwords, protocol 4.1, secure connection and plugin authentication.
-	greeting = "\x0a8.0.0-simulated\x00\x01\x00\x00\x00" + "simulate\x00" + "\x01\x82" + "\x2d\x02\x00" + "\x08\x00" + "\x15" +
+	greeting = "\x0a8.0.0-simulated\x00\x01\x00\x00\x00" + "simulate\x00" +
+		"\x01\x82" + "\x2d\x02\x00" + "\x08\x00" + "\x15" +
 		"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" + "d-scramble-0\x00" + "mysql_native_password\x00"
 	okPacket     = "\x00\x00\x00\x02\x00\x00\x00"
 	eofPacket    = "\xfe\x00\x00\x02\x00"
@@ -65,7 +66,8 @@ func (m *MySQL) Serve(conn net.Conn) {
 	}
 	for answer := []string{okPacket}; ; {
 		var command string
-		switch command, next = exchange(conn, next, answer...); {
+		command, next = exchange(conn, next, answer...)
+		switch {
 		case command == "" || command[0] == commandQuit:
 			return
 		case command[0] == commandQuery:
@@ -119,7 +121,8 @@ func (m *MySQL) execute(user, statement string) []string {
 	m.statements = append(m.statements, statement)
 	if found := match("CREATE DATABASE (?:IF NOT EXISTS )?`(.*)`"); found != nil {
 		m.databases[strings.ReplaceAll(found[1], "``", "`")] = true
-	} else if found := match(`(?:CREATE|ALTER) USER (?:IF NOT EXISTS )?` + literal + `@\S+ IDENTIFIED BY ` + literal); found != nil {
+	} else if found := match(`(?:CREATE|ALTER) USER (?:IF NOT EXISTS )?` + literal +
+		`@\S+ IDENTIFIED BY ` + literal); found != nil {
 		m.passwords[unquote(found[1])] = unquote(found[2])
 	} else if found := match(`GRANT .* TO ` + literal); found != nil {
 		m.grants[unquote(found[1])] = append(m.grants[unquote(found[1])], statement)

@@ -58,9 +58,10 @@ func (o *OpenStack) Handler(service string) http.Handler {
 // itemKey is the name under which an item of a collection is wrapped, or empty if the path is no collection.
 func itemKey(at string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(path.Base(at), "os-"), "-", "_")
-	if !slices.Contains(strings.Fields(`regions domains projects roles implies users services endpoints identity_providers mappings protocols
-		images flavors keypairs servers quota_sets quotas networks subnets ports security_groups security_group_rules agents
-		routers floatingips`), name) {
+	const collections = `regions domains projects roles implies users services endpoints identity_providers
+		mappings protocols images flavors keypairs servers quota_sets quotas networks subnets ports security_groups
+		security_group_rules agents routers floatingips`
+	if !slices.Contains(strings.Fields(collections), name) {
 		return ""
 	}
 	return strings.TrimSuffix(name, "s")
@@ -123,7 +124,9 @@ func (o *OpenStack) create(collection, key string, body item) reply {
 		return reply{http.StatusOK, item{key: o.add(collection, "name", content)}}
 	case "network":
 		if o.cluster.NetworkAgentsPending() {
-			return reply{http.StatusNotFound, item{"NeutronError": item{"type": "AvailabilityZoneNotFound", "message": "AvailabilityZone nova could not be found."}}}
+			return reply{http.StatusNotFound, item{"NeutronError": item{
+				"type": "AvailabilityZoneNotFound", "message": "AvailabilityZone nova could not be found.",
+			}}}
 		}
 	case "port":
 		return reply{http.StatusCreated, item{key: o.addPort(content)}}

@@ -12,7 +12,8 @@ func KeyPair(secret *corev1.Secret) (pki.Pair, bool) {
 		return pki.Pair{}, false
 	}
 	for _, names := range [][2]string{{corev1.TLSCertKey, corev1.TLSPrivateKeyKey}, {"cert", "key"}} {
-		if pair := (pki.Pair{Certificate: secret.Data[names[0]], Key: secret.Data[names[1]]}); len(pair.Certificate) > 0 && len(pair.Key) > 0 {
+		pair := pki.Pair{Certificate: secret.Data[names[0]], Key: secret.Data[names[1]]}
+		if len(pair.Certificate) > 0 && len(pair.Key) > 0 {
 			return pair, true
 		}
 	}

@@ -54,7 +54,9 @@ func (w *World) Custom(resource schema.GroupVersionResource) *Table[*unstructure
 	table, _ := w.custom.LoadOrStore(resource, sync.OnceValue(func() *Table[*unstructured.Unstructured] {
 		source := from(w.Dynamic.Resource(resource), "")
 		list := source.ListWithContextFunc
-		source.ListWithContextFunc = func(ctx context.Context, options metav1.ListOptions) (objects runtime.Object, err error) {
+		source.ListWithContextFunc = func(
+			ctx context.Context, options metav1.ListOptions,
+		) (objects runtime.Object, err error) {
 			options.ResourceVersion = ""
 			err = w.Until(ctx, func(v *View) (_ bool, err error) {
 				if w.CRDs.Get(v, "", resource.GroupResource().String()) == nil {
