@@ -36,7 +36,9 @@ type dice struct {
 }
 
 // Get is lookup's call. The name is the value, after one letter that keeps it from being empty.
-func (d *dice) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (d *dice) Get(
+	_ context.Context, name string, _ metav1.GetOptions, _ ...string,
+) (*unstructured.Unstructured, error) {
 	value := name[1:]
 	if turn := len(d.thrown); turn < len(d.loaded) {
 		value = d.loaded[turn]
@@ -62,7 +64,8 @@ func showDice(loaded *chart.Chart) {
 			call, argument = "("+call+" 0)", ""
 		}
 		calls[function] = call
-		definitions += fmt.Sprintf(`{{ define "stackctl.%s" }}{{ (lookup %q "" "" (print "v" (%[1]s %[3]s))).value }}{{ end }}`,
+		definitions += fmt.Sprintf(
+			`{{ define "stackctl.%s" }}{{ (lookup %q "" "" (print "v" (%[1]s %[3]s))).value }}{{ end }}`,
 			function, diceAPI, argument)
 	}
 	reroute := func(word string) string {

@@ -89,7 +89,9 @@ func outcome(live metav1.Object) release.HookPhase {
 	case *batchv1.Job:
 		state = wait.JobStatus(live).State
 	case *corev1.Pod:
-		state = map[corev1.PodPhase]wait.State{corev1.PodSucceeded: wait.Ready, corev1.PodFailed: wait.Failed}[live.Status.Phase]
+		state = map[corev1.PodPhase]wait.State{
+			corev1.PodSucceeded: wait.Ready, corev1.PodFailed: wait.Failed,
+		}[live.Status.Phase]
 	}
 	return map[wait.State]release.HookPhase{
 		wait.Pending: release.HookPhaseRunning, wait.Ready: release.HookPhaseSucceeded, wait.Failed: release.HookPhaseFailed,

@@ -45,7 +45,8 @@ func Locate(ctx context.Context, location config.Chart, cache *source.Cache) (Ch
 	return located, nil
 }
 
-// Download returns the cached archive of a remote chart. An exact version is fetched once; any other is looked up each time.
+// Download returns the cached archive of a remote chart.
+// An exact version is fetched once; any other is looked up each time.
 func Download(ctx context.Context, location config.Chart, cache *source.Cache) (string, error) {
 	fetch, address, version := fromRepository, location.Repo+"/"+location.Name, location.Version
 	if location.OCI != "" {
@@ -178,7 +179,10 @@ func pull(ctx context.Context, reference, version string) (*registry.PullResult,
 	if err != nil {
 		return nil, err
 	}
-	options := []registry.ClientOption{registry.ClientOptWriter(io.Discard), registry.ClientOptHTTPClient(&http.Client{Transport: boundTransport{ctx}})}
+	options := []registry.ClientOption{
+		registry.ClientOptWriter(io.Discard),
+		registry.ClientOptHTTPClient(&http.Client{Transport: boundTransport{ctx}}),
+	}
 	// As with container engines, a registry on this machine speaks plain HTTP.
 	if ip, _ := netip.ParseAddr(address.Hostname()); ip.IsLoopback() || address.Hostname() == "localhost" {
 		options = append(options, registry.ClientOptPlainHTTP())

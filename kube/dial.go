@@ -28,13 +28,15 @@ type Endpoint struct {
 // Endpoints lists a Service's ready endpoints.
 func (v *View) Endpoints(ctx context.Context, namespace, service string) ([]Endpoint, error) {
 	kind := Ref{APIVersion: "discovery.k8s.io/v1", Kind: "EndpointSlice", Namespace: namespace}
-	found, err := v.List(ctx, kind, func(slice metav1.Object) bool { return slice.GetLabels()[discoveryv1.LabelServiceName] == service })
+	ofService := func(slice metav1.Object) bool { return slice.GetLabels()[discoveryv1.LabelServiceName] == service }
+	found, err := v.List(ctx, kind, ofService)
 	var ready []Endpoint
 	for _, object := range found {
 		slice := object.(*discoveryv1.EndpointSlice)
 		for _, endpoint := range slice.Endpoints {
 			if ptr.Deref(endpoint.Conditions.Ready, true) && !ptr.Deref(endpoint.Conditions.Terminating, false) {
-				ready = append(ready, Endpoint{Pod: ptr.Deref(endpoint.TargetRef, corev1.ObjectReference{}).Name, Ports: slice.Ports})
+				pod := ptr.Deref(endpoint.TargetRef, corev1.ObjectReference{}).Name
+				ready = append(ready, Endpoint{Pod: pod, Ports: slice.Ports})
 			}
 		}
 	}
@@ -71,7 +73,8 @@ func (c *Client) backend(ctx context.Context, namespace, name string, port int) 
 	if err != nil {
 		return "", 0, err
 	}
-	if i := slices.IndexFunc(service.Spec.Ports, func(offered corev1.ServicePort) bool { return int(offered.Port) == port }); i >= 0 {
+	isWanted := func(offered corev1.ServicePort) bool { return int(offered.Port) == port }
+	if i := slices.IndexFunc(service.Spec.Ports, isWanted); i >= 0 {
 		for _, target := range endpoints[0].Ports {
 			if ptr.Deref(target.Name, "") == service.Spec.Ports[i].Name && target.Port != nil && endpoints[0].Pod != "" {
 				return endpoints[0].Pod, *target.Port, nil
@@ -94,7 +97,8 @@ func (c *Client) dialPod(ctx context.Context, namespace, pod string, port int32)
 	if err != nil {
 		return nil, err
 	}
-	tunnel, _, err := spdy.Negotiate(upgrader, &http.Client{Transport: roundTripper}, request, portforward.PortForwardProtocolV1Name)
+	httpClient := &http.Client{Transport: roundTripper}
+	tunnel, _, err := spdy.Negotiate(upgrader, httpClient, request, portforward.PortForwardProtocolV1Name)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,9 @@ type Lease struct {
 
 // AcquireLease takes the Lease, waiting out one left by a run that died, and refuses if its holder is alive.
 // lose is called if another run takes it later, or if there are no credentials left to renew it with.
-func (c *Client) AcquireLease(ctx context.Context, holder string, waiting func(holder string), lose context.CancelCauseFunc) (*Lease, error) {
+func (c *Client) AcquireLease(
+	ctx context.Context, holder string, waiting func(holder string), lose context.CancelCauseFunc,
+) (*Lease, error) {
 	lease := &Lease{leases: c.Core.CoordinationV1().Leases(Namespace), holder: holder, stopped: make(chan struct{})}
 	lease.plugin = c.transport.plugin
 	if err := lease.take(ctx, waiting); err != nil {
@@ -114,15 +116,15 @@ func (l *Lease) write(ctx context.Context, lease *coordinationv1.Lease) (err err
 	return nil
 }
 
-func ahead(ctx context.Context) context.Context {
-	return context.WithValue(ctx, policyKey{}, policy{patience: renewEvery, outsideTheLine: true})
+func withPriority(ctx context.Context) context.Context {
+	return context.WithValue(ctx, policyKey{}, policy{patience: renewEvery, skipLimiter: true})
 }
 
 func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 	defer close(l.stopped)
 	unrefused := time.Now()
 	for delay := renewEvery; pause(ctx, delay) == nil; {
-		err := l.renew(ahead(ctx))
+		err := l.renew(withPriority(ctx))
 		if !refused(err) {
 			unrefused = time.Now()
 		} else if time.Since(unrefused) > warmUp {
@@ -135,7 +137,8 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 			lose(err)
 			return
 		}
-		if delay = renewEvery; err != nil {
+		delay = renewEvery
+		if err != nil {
 			delay = leasePoll
 		}
 	}
@@ -143,7 +146,8 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 
 // refused tells a full disk or a withdrawn permission from an outage.
 func refused(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || err != nil && permanent().MatchString(err.Error())
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) ||
+		err != nil && permanent().MatchString(err.Error())
 }
 
 func (l *Lease) renew(ctx context.Context) error {
@@ -183,11 +187,13 @@ func (l *Lease) Release() {
 	if l.lost.Swap(true) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ahead(context.Background()), 1500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(withPriority(context.Background()), 1500*time.Millisecond)
 	defer cancel()
 	// The test makes this one request, which a renewal still under way cannot conflict with.
 	holder, _ := json.Marshal(l.holder)
-	patch := fmt.Appendf(nil, `[{"op":"test","path":"/spec/holderIdentity","value":%s},{"op":"remove","path":"/spec/holderIdentity"}]`, holder)
+	const removeIfOurs = `[{"op":"test","path":"/spec/holderIdentity","value":%s},` +
+		`{"op":"remove","path":"/spec/holderIdentity"}]`
+	patch := fmt.Appendf(nil, removeIfOurs, holder)
 	_, _ = l.leases.Patch(ctx, LeaseName, types.JSONPatchType, patch, metav1.PatchOptions{})
 }
 

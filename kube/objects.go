@@ -19,7 +19,10 @@ import (
 
 // RefOf names an object.
 func RefOf(object *unstructured.Unstructured) Ref {
-	return Ref{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+	return Ref{
+		APIVersion: object.GetAPIVersion(), Kind: object.GetKind(),
+		Namespace: object.GetNamespace(), Name: object.GetName(),
+	}
 }
 
 // Absent reports whether an error means that the object, or its whole kind, does not exist.
@@ -107,7 +110,8 @@ func (c *Client) Get(ctx context.Context, ref Ref) (*unstructured.Unstructured, 
 	if err != nil {
 		return nil, err
 	}
-	return c.Dynamic.Resource(resource.GroupVersionResource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	objects := c.Dynamic.Resource(resource.GroupVersionResource).Namespace(ref.Namespace)
+	return objects.Get(ctx, ref.Name, metav1.GetOptions{})
 }
 
 // Delete removes an object and, in the background, what it owns. With a UID it

@@ -29,8 +29,13 @@ func (c *Client) streamURL(ctx context.Context, request *rest.Request) (*url.URL
 
 // Exec runs a command in a container and returns its standard output. The command
 // reaches the audit log, so secrets belong on stdin.
-func (c *Client) Exec(ctx context.Context, namespace, pod, container string, stdin io.Reader, command ...string) (string, error) {
-	options := &corev1.PodExecOptions{Container: container, Command: command, Stdin: stdin != nil, Stdout: true, Stderr: true}
+func (c *Client) Exec(
+	ctx context.Context, namespace, pod, container string, stdin io.Reader, command ...string,
+) (string, error) {
+	options := &corev1.PodExecOptions{
+		Container: container, Command: command,
+		Stdin: stdin != nil, Stdout: true, Stderr: true,
+	}
 	target, err := c.streamURL(ctx, c.podRequest(namespace, pod, "exec").VersionedParams(options, scheme.ParameterCodec))
 	if err != nil {
 		return "", err
@@ -40,18 +45,24 @@ func (c *Client) Exec(ctx context.Context, namespace, pod, container string, std
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer
-	if err := executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdin: stdin, Stdout: &stdout, Stderr: &stderr}); err != nil {
+	streams := remotecommand.StreamOptions{Stdin: stdin, Stdout: &stdout, Stderr: &stderr}
+	if err := executor.StreamWithContext(ctx, streams); err != nil {
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}
-		return "", fmt.Errorf("run %s in pod %s/%s: %w: %s", command[0], namespace, pod, err, strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("run %s in pod %s/%s: %w: %s",
+			command[0], namespace, pod, err, strings.TrimSpace(stderr.String()))
 	}
 	return stdout.String(), nil
 }
 
 // LogTail returns a container's last log lines.
-func (c *Client) LogTail(ctx context.Context, namespace, pod, container string, lines int64, previous bool) (string, error) {
-	options := &corev1.PodLogOptions{Container: container, TailLines: &lines, Previous: previous, LimitBytes: new(int64(1 << 20))}
+func (c *Client) LogTail(
+	ctx context.Context, namespace, pod, container string, lines int64, previous bool,
+) (string, error) {
+	options := &corev1.PodLogOptions{
+		Container: container, TailLines: &lines, Previous: previous, LimitBytes: new(int64(1 << 20)),
+	}
 	text, err := c.Core.CoreV1().Pods(namespace).GetLogs(pod, options).DoRaw(Patience(ctx, 0))
 	if err != nil {
 		return "", err

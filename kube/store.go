@@ -47,7 +47,10 @@ func (c *Client) storeFor(key storeKey) *store {
 		return s
 	}
 	life, stop := context.WithCancel(c.life)
-	s := &store{synced: make(chan struct{}), keepsLast: key.resource.Group == "batch", stop: stop, deleted: map[types.UID]metav1.Object{}, readers: map[types.NamespacedName]map[*View]struct{}{}}
+	s := &store{
+		synced: make(chan struct{}), keepsLast: key.resource.Group == "batch", stop: stop,
+		deleted: map[types.UID]metav1.Object{}, readers: map[types.NamespacedName]map[*View]struct{}{},
+	}
 	s.markSynced = sync.OnceFunc(func() { close(s.synced) })
 	c.stores[key] = s
 	c.watchers.Go(func() { s.follow(life, c.sourceOf(key)) })
@@ -102,7 +105,8 @@ func (s *store) follow(ctx context.Context, from source) {
 		},
 	}}
 	// By default, a few dropped watches would leave the gates blind for up to a minute.
-	cache.NewReflectorWithOptions(lister, nil, s, cache.ReflectorOptions{Backoff: new(retryPauses())}).RunWithContext(klog.NewContext(ctx, logr.Discard()))
+	reflector := cache.NewReflectorWithOptions(lister, nil, s, cache.ReflectorOptions{Backoff: new(retryPauses())})
+	reflector.RunWithContext(klog.NewContext(ctx, logr.Discard()))
 }
 
 func (s *store) fail(err error) {
@@ -153,7 +157,8 @@ func (s *store) change(item any, gone bool) error {
 }
 
 func (s *store) forget(name types.NamespacedName) {
-	if last := s.objects[name]; s.keepsLast {
+	if s.keepsLast {
+		last := s.objects[name]
 		s.deleted[last.GetUID()] = last
 	}
 	delete(s.objects, name)

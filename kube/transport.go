@@ -35,9 +35,9 @@ const (
 type policyKey struct{}
 
 type policy struct {
-	patience       time.Duration
-	skipWebhooks   bool
-	outsideTheLine bool
+	patience     time.Duration
+	skipWebhooks bool
+	skipLimiter  bool
 }
 
 func policyOf(ctx context.Context) policy {
@@ -77,7 +77,9 @@ type transport struct {
 
 // permanent matches what the server reports as its own fault, yet no retry can cure.
 var permanent = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`denied the request|failed to create typed|database space exceeded|no space left|too large|larger than max|cannot be handled as|cannot restore|unable to find api field|invalid JSON patch|does not contain declared merge key|order in patch list`)
+	return regexp.MustCompile(`denied the request|failed to create typed|database space exceeded|no space left|` +
+		`too large|larger than max|cannot be handled as|cannot restore|unable to find api field|` +
+		`invalid JSON patch|does not contain declared merge key|order in patch list`)
 })
 
 func newTransport(next http.RoundTripper) *transport {
@@ -102,7 +104,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			}
 			return response, err
 		}
-		if last = err; err == nil {
+		last = err
+		if err == nil {
 			last = failureOf(response, body)
 		}
 		if time.Since(start) > quietFor {
@@ -129,7 +132,8 @@ func (c *Client) OnTrouble(report func(error)) { c.transport.onTrouble.Store(&re
 
 func (t *transport) report(failure error) {
 	last, report := t.lastReport.Load(), t.onTrouble.Load()
-	if report != nil && time.Since(time.Unix(0, last)) > reportEvery && t.lastReport.CompareAndSwap(last, time.Now().UnixNano()) {
+	due := report != nil && time.Since(time.Unix(0, last)) > reportEvery
+	if due && t.lastReport.CompareAndSwap(last, time.Now().UnixNano()) {
 		(*report)(failure)
 	}
 }
@@ -149,7 +153,7 @@ func stopped(ctx context.Context, last error) error {
 func (t *transport) attempt(request *http.Request, rules policy) (response *http.Response, body []byte, err error) {
 	ctx := request.Context()
 	watch := request.URL.Query().Get("watch") == "true"
-	if !watch && !rules.outsideTheLine {
+	if !watch && !rules.skipLimiter {
 		done, err := t.limiter.enter(ctx)
 		if err != nil {
 			return nil, nil, err

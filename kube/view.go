@@ -57,7 +57,8 @@ func (v *View) read(ctx context.Context, ref Ref, whole bool, look func(*store))
 // Object returns an object, or nil. Workloads, Jobs, pods, nodes, namespaces, EndpointSlices,
 // VolumeAttachments and webhook configurations come typed and whole; other kinds as metadata.
 func (v *View) Object(ctx context.Context, ref Ref) (object metav1.Object, err error) {
-	err = v.read(ctx, ref, false, func(s *store) { object = s.objects[types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}] })
+	name := types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}
+	err = v.read(ctx, ref, false, func(s *store) { object = s.objects[name] })
 	return object, err
 }
 
@@ -76,7 +77,9 @@ func (v *View) Deleted(ctx context.Context, ref Ref, uid types.UID) (object meta
 }
 
 // List returns, sorted by name, the objects of kind's kind and namespace that match. No namespace means all.
-func (v *View) List(ctx context.Context, kind Ref, match func(metav1.Object) bool) (objects []metav1.Object, err error) {
+func (v *View) List(
+	ctx context.Context, kind Ref, match func(metav1.Object) bool,
+) (objects []metav1.Object, err error) {
 	kind.Name = ""
 	err = v.read(ctx, kind, false, func(s *store) {
 		for name, object := range s.objects {

@@ -29,7 +29,8 @@ func Fingerprint(object metav1.Object) string {
 	if object.GetGeneration() > 0 {
 		version = strconv.FormatInt(object.GetGeneration(), 10)
 	}
-	text := []byte(string(object.GetUID()) + " " + version + " " + strconv.FormatBool(object.GetDeletionTimestamp() != nil))
+	deleting := object.GetDeletionTimestamp() != nil
+	text := []byte(string(object.GetUID()) + " " + version + " " + strconv.FormatBool(deleting))
 	for _, fields := range []map[string]string{object.GetLabels(), object.GetAnnotations()} {
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			if key != "deployment.kubernetes.io/revision" {

@@ -125,7 +125,9 @@ func (inventory Inventory) Refs() (refs []kube.Ref) {
 }
 
 // Find lists the live objects of some kinds that match.
-func Find(ctx context.Context, client *kube.Client, match func(metav1.Object) bool, kinds ...kube.Ref) (Inventory, error) {
+func Find(
+	ctx context.Context, client *kube.Client, match func(metav1.Object) bool, kinds ...kube.Ref,
+) (Inventory, error) {
 	var entries Inventory
 	for _, kind := range kinds {
 		found, err := client.View().List(ctx, kind, match)

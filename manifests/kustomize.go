@@ -113,12 +113,14 @@ func Patch(objects []Object, patches []config.Patch) ([]Object, error) {
 // targetOf returns what a patch selects: its target, or else the object that it names itself.
 func targetOf(patch config.Patch) (*types.Selector, error) {
 	if t := patch.Target; t != nil {
-		id := resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace}
+		gvk := resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}
+		id := resid.ResId{Gvk: gvk, Name: t.Name, Namespace: t.Namespace}
 		return &types.Selector{ResId: id, LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector}, nil
 	}
 	named, err := Decode([]byte(patch.Patch))
 	if err != nil || len(named) != 1 {
-		return nil, errors.Join(errors.New("a patch without a target must name one object by apiVersion, kind and metadata.name"), err)
+		unnamed := errors.New("a patch without a target must name one object by apiVersion, kind and metadata.name")
+		return nil, errors.Join(unnamed, err)
 	}
 	return &types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Kind: named[0].GetKind()}, Name: named[0].GetName()}}, nil
 }
@@ -129,7 +131,8 @@ func mayMatch(target *types.Selector, object Object) bool {
 		return true // kustomize names the fault
 	}
 	kind := object.GroupVersionKind()
-	return selector.MatchName(object.GetName()) && selector.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind})
+	return selector.MatchName(object.GetName()) &&
+		selector.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind})
 }
 
 // Matches reports whether a patch selects any of the objects by kind and name.

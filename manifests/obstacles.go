@@ -41,7 +41,8 @@ func (c *Change) checkOwnWebhooks(ctx context.Context, client *kube.Client) erro
 		webhooks, _ := wait.WebhooksOf(object)
 		for _, webhook := range webhooks {
 			closed := ptr.Deref(webhook.FailurePolicy, admissionv1.Fail) == admissionv1.Fail
-			admitsPods := webhook.Intercepts(schema.GroupResource{Resource: "pods"}, podLabelsOf(c.Wanted), namespace.GetLabels())
+			pods := schema.GroupResource{Resource: "pods"}
+			admitsPods := webhook.Intercepts(pods, podLabelsOf(c.Wanted), namespace.GetLabels())
 			admitsIt := webhook.Intercepts(Definitions{}.ResourceOf(c.GVK()), c.Wanted.GetLabels(), namespace.GetLabels())
 			if closed && len(webhook.MatchConditions) == 0 && (admitsPods || admitsIt) && c.serves(webhook) {
 				return fmt.Errorf("webhook %s must admit it, and only its own pods serve that", webhook.Name)

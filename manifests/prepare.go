@@ -40,7 +40,9 @@ func (d Definitions) ResourceOf(kind schema.GroupVersionKind) schema.GroupResour
 
 // Place gives namespaced objects that name no namespace the given one, and takes it from cluster-scoped ones.
 // It returns the objects whose kind neither the cluster nor defined knows.
-func Place(ctx context.Context, client *kube.Client, objects []Object, defined Definitions, namespace string) (unknown []kube.Ref, err error) {
+func Place(
+	ctx context.Context, client *kube.Client, objects []Object, defined Definitions, namespace string,
+) (unknown []kube.Ref, err error) {
 	for _, object := range objects {
 		var resource kube.Resource
 		if definition := defined[object.GroupVersionKind().GroupKind()]; definition != nil {

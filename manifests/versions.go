@@ -18,7 +18,8 @@ import (
 
 func storageVersion(crd Object) string {
 	for _, version := range wait.VersionsOf(crd) {
-		if name, _ := version["name"].(string); version["storage"] == true {
+		if version["storage"] == true {
+			name, _ := version["name"].(string)
 			return name
 		}
 	}
@@ -33,10 +34,13 @@ func droppedVersions(wanted, live Object) ([]string, error) {
 		return nil, nil
 	}
 	dropped := slices.DeleteFunc(stored, func(name string) bool {
-		return slices.ContainsFunc(wait.VersionsOf(wanted), func(version map[string]any) bool { return version["name"] == name })
+		named := func(version map[string]any) bool { return version["name"] == name }
+		return slices.ContainsFunc(wait.VersionsOf(wanted), named)
 	})
 	if current := storageVersion(live); slices.Contains(dropped, current) {
-		return nil, Refuse("the new definition drops stored version %s: first upgrade to a release that has both %[1]s and %s, and stores %[2]s", current, storageVersion(wanted))
+		return nil, Refuse("the new definition drops stored version %s: "+
+			"first upgrade to a release that has both %[1]s and %s, and stores %[2]s",
+			current, storageVersion(wanted))
 	}
 	return dropped, nil
 }
@@ -45,13 +49,15 @@ func droppedVersions(wanted, live Object) ([]string, error) {
 // old definition can still convert them, and then forgets the other versions.
 func migrateStorage(ctx context.Context, client *kube.Client, crd Object) error {
 	definition, version := wait.DefinitionOf(crd), storageVersion(crd)
-	objects := client.Dynamic.Resource(schema.GroupVersionResource{Group: definition.Group, Version: version, Resource: definition.Plural})
+	resource := schema.GroupVersionResource{Group: definition.Group, Version: version, Resource: definition.Plural}
+	objects := client.Dynamic.Resource(resource)
 	list, err := objects.List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return fmt.Errorf("list the objects to migrate: %w", err)
 	}
 	for _, object := range list.Items {
-		_, err := objects.Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{})
+		_, err := objects.Namespace(object.GetNamespace()).
+			Patch(ctx, object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("migrate %s: %w", kube.RefOf(&object), err)
 		}
@@ -61,6 +67,7 @@ func migrateStorage(ctx context.Context, client *kube.Client, crd Object) error 
 		return err
 	}
 	crds := crd.GroupVersionKind().GroupVersion().WithResource("customresourcedefinitions")
-	_, err = client.Dynamic.Resource(crds).Patch(ctx, crd.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	_, err = client.Dynamic.Resource(crds).
+		Patch(ctx, crd.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return err
 }

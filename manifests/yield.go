@@ -75,11 +75,13 @@ func yield(ctx context.Context, client *kube.Client, wanted, live Object, wanted
 	}
 	wanted = wanted.DeepCopy()
 	// Only what we have written before can have been rewritten: a new false may well differ from no value.
-	if spec, _ := wanted.Object["spec"].(map[string]any); ref.Custom() && !wantedChanged {
+	if ref.Custom() && !wantedChanged {
+		spec, _ := wanted.Object["spec"].(map[string]any)
 		liveSpec, _ := live.Object["spec"].(map[string]any)
 		acceptRewrite(spec, liveSpec)
 	}
-	if data, _ := wanted.Object["data"].(map[string]any); ref.Is("Secret") && !wantedChanged {
+	if ref.Is("Secret") && !wantedChanged {
+		data, _ := wanted.Object["data"].(map[string]any)
 		for key, value := range data {
 			if filled, found, _ := unstructured.NestedString(live.Object, "data", key); found && (value == "" || value == nil) {
 				data[key] = filled
@@ -97,7 +99,8 @@ func yield(ctx context.Context, client *kube.Client, wanted, live Object, wanted
 		}
 	}
 	want, stated, _ := unstructured.NestedInt64(wanted.Object, "spec", "replicas")
-	if have, found, _ := unstructured.NestedInt64(live.Object, "spec", "replicas"); stated && found && have != want && ref.Namespace != "" {
+	have, found, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
+	if stated && found && have != want && ref.Namespace != "" {
 		scalers, err := client.Core.AutoscalingV1().HorizontalPodAutoscalers(ref.Namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return nil, err

@@ -41,7 +41,9 @@ func (s *Session) Export(ctx context.Context) (Backup, error) {
 		} else if err != nil {
 			return backup, fmt.Errorf("read the key %s: %w", key, err)
 		}
-		meta := metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: live.Labels, Annotations: live.Annotations}
+		meta := metav1.ObjectMeta{
+			Namespace: key.Namespace, Name: key.Name, Labels: live.Labels, Annotations: live.Annotations,
+		}
 		backup.Secrets = append(backup.Secrets, corev1.Secret{ObjectMeta: meta, Type: live.Type, Data: live.Data})
 	}
 	return backup, nil

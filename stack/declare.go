@@ -43,7 +43,8 @@ func Declare(cfg *config.Stack, first ...spec.Stage) ([]spec.Stage, error) {
 func ownStage(name string, own config.Stage) spec.Stage {
 	stage, namespace := spec.Stage{Name: name, Own: true}, own.Namespace
 	if own.Chart != nil {
-		stage.Steps = append(stage.Steps, spec.Step{Name: name, Chart: &spec.Chart{Release: name, Namespace: namespace, Location: own.Chart}})
+		chart := &spec.Chart{Release: name, Namespace: namespace, Location: own.Chart}
+		stage.Steps = append(stage.Steps, spec.Step{Name: name, Chart: chart})
 	}
 	if own.Manifests != "" {
 		build := func(_ context.Context, env *spec.Env) ([]manifests.Object, error) {
@@ -53,7 +54,8 @@ func ownStage(name string, own config.Stage) spec.Stage {
 			}
 			return objects, err
 		}
-		stage.Steps = append(stage.Steps, spec.Step{Name: "manifests", Manifests: &spec.Manifests{Namespace: namespace, Build: build}})
+		source := &spec.Manifests{Namespace: namespace, Build: build}
+		stage.Steps = append(stage.Steps, spec.Step{Name: "manifests", Manifests: source})
 	}
 	return stage
 }
@@ -68,7 +70,8 @@ func adjust(stage *spec.Stage, settings config.Stage) error {
 		step.Patches = slices.Concat(step.Patches, settings.Patches)
 		namespace = cmp.Or(namespace, step.Namespace())
 	}
-	main := slices.IndexFunc(stage.Steps, func(step spec.Step) bool { return step.Chart != nil && step.Name == stage.Name })
+	isMainChart := func(step spec.Step) bool { return step.Chart != nil && step.Name == stage.Name }
+	main := slices.IndexFunc(stage.Steps, isMainChart)
 	if main < 0 {
 		main = slices.IndexFunc(stage.Steps, func(step spec.Step) bool { return step.Chart != nil })
 	}

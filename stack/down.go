@@ -103,7 +103,9 @@ func (r *Removal) wipes(record state.Stage) bool {
 }
 
 // deleteHooks are run only where all that they might wipe may go: Keystone's takes the stored credentials.
-func (r *Removal) deleteHooks(ctx context.Context, name string, sorted removal.Sorted) (before, after []manifests.Finish, err error) {
+func (r *Removal) deleteHooks(
+	ctx context.Context, name string, sorted removal.Sorted,
+) (before, after []manifests.Finish, err error) {
 	record := r.writer.records.Get(name)
 	if !r.wipes(record) || sorted.Shared {
 		return nil, nil, nil

@@ -79,11 +79,14 @@ func (s *Session) rolesOf(live []corev1.Node) []spec.Node {
 			Name: node.Name, NoKVM: node.Labels[spec.NoKVMLabel] == "true", System: node.Status.NodeInfo.OSImage,
 			Controller: node.Labels[spec.ControllerLabel] == "enabled", Compute: node.Labels[spec.ComputeLabel] == "enabled",
 		}
-		if at := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); at >= 0 {
+		isInternal := func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }
+		if at := slices.IndexFunc(node.Status.Addresses, isInternal); at >= 0 {
 			nodes[i].Address = node.Status.Addresses[at].Address
 		}
-		if at := slices.IndexFunc(s.Config.Nodes, func(listed config.Node) bool { return listed.Name == node.Name }); at >= 0 {
-			nodes[i].Controller, nodes[i].Compute = s.Config.Nodes[at].Has(config.RoleController), s.Config.Nodes[at].Has(config.RoleCompute)
+		sameName := func(listed config.Node) bool { return listed.Name == node.Name }
+		if at := slices.IndexFunc(s.Config.Nodes, sameName); at >= 0 {
+			nodes[i].Controller = s.Config.Nodes[at].Has(config.RoleController)
+			nodes[i].Compute = s.Config.Nodes[at].Has(config.RoleCompute)
 		}
 		assigned = assigned || nodes[i].Controller || nodes[i].Compute
 	}
@@ -100,7 +103,8 @@ func (s *Session) rolesOf(live []corev1.Node) []spec.Node {
 		if nodes[i].Controller || nodes[i].Compute || slices.ContainsFunc(node.Spec.Taints, reserves) {
 			continue
 		}
-		if nodes[i].Compute = true; controllers < controllersOf(s.Config) {
+		nodes[i].Compute = true
+		if controllers < controllersOf(s.Config) {
 			nodes[i].Controller = true
 			controllers++
 		}
@@ -110,7 +114,8 @@ func (s *Session) rolesOf(live []corev1.Node) []spec.Node {
 
 // reserves reports whether a taint keeps pods away on purpose, not just until the node is ready.
 func reserves(taint corev1.Taint) bool {
-	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !strings.HasPrefix(taint.Key, "node.cilium.io/")
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+		!strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !strings.HasPrefix(taint.Key, "node.cilium.io/")
 }
 
 // roomToOverlap is above the pods that the whole stack has when every stage and hook starts at once.

@@ -61,7 +61,8 @@ func (s *Session) inspect(ctx context.Context, names []string, withHealth bool) 
 	}
 	err := cmp.Or(comparing.Wait(), checking.Wait())
 	for i, report := range reports {
-		if report.Changes = changes[i]; failures[i] != nil {
+		report.Changes = changes[i]
+		if failures[i] != nil {
 			report.Error = cmp.Or(report.Error, failures[i].Error())
 		}
 		reports[i] = s.masked(report)
@@ -133,7 +134,9 @@ func (i inspection) changesOf(ctx context.Context, stage spec.Stage) (changes []
 	return changes, err
 }
 
-func (i inspection) changesOfStep(ctx context.Context, stage spec.Stage, declared spec.Step) (changes []Change, err error) {
+func (i inspection) changesOfStep(
+	ctx context.Context, stage spec.Stage, declared spec.Step,
+) (changes []Change, err error) {
 	if !declared.Applies() {
 		planned, err := i.planAction(ctx, stage.Name, declared, silent, false)
 		return planned.changes(), err

@@ -63,7 +63,9 @@ func (s *Session) inferMarks(ctx context.Context, name string) error {
 	return nil
 }
 
-func (s *Session) lastTwoStates(ctx context.Context, stage string, step state.Step) (now, before manifests.Mark, err error) {
+func (s *Session) lastTwoStates(
+	ctx context.Context, stage string, step state.Step,
+) (now, before manifests.Mark, err error) {
 	if step.Release == "" {
 		before, err = s.historyOf(stage, step.Name).Previous(ctx)
 		return manifests.Mark{Digest: cmp.Or(step.Digest, "unfinished")}, before, err

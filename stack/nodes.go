@@ -30,7 +30,8 @@ func (s *Stack) PlanNodes(ctx context.Context, names []string) (reports []Report
 
 // UpNodes runs the stages that run on nodes. They keep no records: each looks at the machines.
 func (s *Stack) UpNodes(ctx context.Context, names []string) error {
-	return stages.Run(ctx, s.graph.Only(setOf(names)), s.schedulerOptions(), func(ctx context.Context, task *stages.Task) error {
+	selected := s.graph.Only(setOf(names))
+	return stages.Run(ctx, selected, s.schedulerOptions(), func(ctx context.Context, task *stages.Task) error {
 		for _, step := range s.stages[task.Name].Steps {
 			planned, err := s.offline.planAction(ctx, task.Name, step, task.Report, false)
 			if err == nil && len(planned.work) > 0 {

@@ -81,7 +81,8 @@ func (p *objectPlan) apply(ctx context.Context, run *stepRun) (func(context.Cont
 			return err
 		}
 		if revision := difference.Revision; revision != nil {
-			run.stage.report(stages.Changed, fmt.Sprintf("%s %s, revision %d", revision.Verb, revision.Subject, difference.To.Revision))
+			summary := fmt.Sprintf("%s %s, revision %d", revision.Verb, revision.Subject, difference.To.Revision)
+			run.stage.report(stages.Changed, summary)
 		}
 		return p.conclude(ctx, run)
 	}, err

@@ -129,13 +129,15 @@ func missingEdge(object outline, from origin, what string) error {
 	if from.stage == object.stage {
 		return fmt.Errorf("stage %s applies %s before %s is ready", object.stage, object.Ref, what)
 	}
-	return fmt.Errorf("stage %s must need %s: it applies %s, and %s comes from there", object.stage, from.stage, object.Ref, what)
+	return fmt.Errorf("stage %s must need %s: it applies %s, and %s comes from there",
+		object.stage, from.stage, object.Ref, what)
 }
 
 func (s *Stack) outlines(stage spec.Stage, rendered []Rendered) (outlines []outline, err error) {
 	var objects []manifests.Object
 	for _, step := range rendered {
-		from := origin{stage.Name, slices.IndexFunc(stage.Steps, func(other spec.Step) bool { return other.Name == step.Step.Name })}
+		sameName := func(other spec.Step) bool { return other.Name == step.Step.Name }
+		from := origin{stage.Name, slices.IndexFunc(stage.Steps, sameName)}
 		objects = append(objects, step.Objects...)
 		for _, object := range step.Objects {
 			one := outline{origin: from, Ref: kube.RefOf(object), labels: object.GetLabels(), defines: wait.DefinitionOf(object)}
@@ -151,7 +153,8 @@ func (s *Stack) outlines(stage spec.Stage, rendered []Rendered) (outlines []outl
 			outlines = append(outlines, one)
 		}
 	}
-	if at := slices.IndexFunc(s.Config.Stages[stage.Name].Patches, func(patch config.Patch) bool { return !manifests.Matches(patch, objects) }); at >= 0 {
+	matchesNothing := func(patch config.Patch) bool { return !manifests.Matches(patch, objects) }
+	if at := slices.IndexFunc(s.Config.Stages[stage.Name].Patches, matchesNothing); at >= 0 {
 		return nil, fmt.Errorf("%s: patch %d matches none of the stage's objects", stage.Name, at+1)
 	}
 	return outlines, nil
@@ -159,7 +162,8 @@ func (s *Stack) outlines(stage spec.Stage, rendered []Rendered) (outlines []outl
 
 func (object outline) passesThrough(guard outline, defined manifests.Definitions) bool {
 	return slices.ContainsFunc(guard.webhooks, func(hook wait.Webhook) bool {
-		return hook.Intercepts(defined.ResourceOf(object.GVK()), object.labels, map[string]string{corev1.LabelMetadataName: object.Namespace})
+		namespaceLabels := map[string]string{corev1.LabelMetadataName: object.Namespace}
+		return hook.Intercepts(defined.ResourceOf(object.GVK()), object.labels, namespaceLabels)
 	})
 }
 
@@ -170,7 +174,8 @@ func (s *Stack) precedes(first, second origin, ready bool) bool {
 		if first.step >= second.step {
 			return first.step == second.step
 		}
-		return !ready || slices.ContainsFunc(stage.Steps[first.step+1:second.step+1], func(step spec.Step) bool { return step.AfterReady })
+		awaitsReady := func(step spec.Step) bool { return step.AfterReady }
+		return !ready || slices.ContainsFunc(stage.Steps[first.step+1:second.step+1], awaitsReady)
 	}
 	needs := slices.Clone(stage.Needs)
 	for _, step := range stage.Steps[:second.step+1] {

@@ -198,7 +198,8 @@ func (r *Removal) foresee(ctx context.Context) error {
 			r.Remains = append(r.Remains, record.Remains)
 		}
 		byStage[name], all = sorted.Doomed, all.With(sorted.Doomed)
-		keys = keys.With(sorted.Spared.Where(func(entry manifests.Entry) bool { return slices.Contains(record.Keys, entry.Ref) }))
+		isKey := func(entry manifests.Entry) bool { return slices.Contains(record.Keys, entry.Ref) }
+		keys = keys.With(sorted.Spared.Where(isKey))
 	}
 	if err := remover.CheckMounts(ctx, all); err != nil || remover.Reach == removal.NoData {
 		return err

@@ -44,7 +44,9 @@ func (s *Session) Render(ctx context.Context, stage spec.Stage) (rendered []Rend
 }
 
 // RenderAll renders the named stages side by side, and passes each to use, from any goroutine. It reports all failures.
-func (s *Session) RenderAll(ctx context.Context, names []string, use func(position int, rendered []Rendered) error) error {
+func (s *Session) RenderAll(
+	ctx context.Context, names []string, use func(position int, rendered []Rendered) error,
+) error {
 	failures := make([]error, len(names))
 	var rendering errgroup.Group
 	rendering.SetLimit(runtime.GOMAXPROCS(0))

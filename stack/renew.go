@@ -75,7 +75,8 @@ func (r *stepRun) renewPod(ctx context.Context, pod manifests.Entry) error {
 // noteUnrenewed names the other workloads. Rook's daemons are such:
 // a ready pod does not show that Ceph can spare the next.
 func (r *stepRun) noteUnrenewed(ctx context.Context, operated func(metav1.Object) bool) error {
-	left, err := manifests.Find(ctx, r.stage.run.client, operated, kube.Apps("Deployment", "", ""), kube.Apps("DaemonSet", "", ""))
+	left, err := manifests.Find(ctx, r.stage.run.client, operated,
+		kube.Apps("Deployment", "", ""), kube.Apps("DaemonSet", "", ""))
 	var names []string
 	for _, workload := range left {
 		names = append(names, workload.Name)

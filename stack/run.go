@@ -43,7 +43,9 @@ type Run struct {
 
 // Prepare checks a change of the named stages, which run in the cluster. It writes nothing. A change that would
 // empty a stage, or part it from a claim, is put to consent, whose error ends it. With no consent it is refused.
-func (w Writer) Prepare(ctx context.Context, goal Goal, names []string, consent func(question string) error) (*Run, error) {
+func (w Writer) Prepare(
+	ctx context.Context, goal Goal, names []string, consent func(question string) error,
+) (*Run, error) {
 	if err := w.checkSecrets(); err != nil {
 		return nil, err
 	}

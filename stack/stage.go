@@ -180,7 +180,8 @@ func (r *stageRun) plan(ctx context.Context, declared spec.Step) (plan, error) {
 		return planned, nil
 	}
 	planned, err := r.planObjects(ctx, declared)
-	if step = r.built[declared.Name]; err == nil && len(step.outputs.awaited) > 0 {
+	step = r.built[declared.Name]
+	if err == nil && len(step.outputs.awaited) > 0 {
 		err = fmt.Errorf("%s reads an output of %s that has not been published", step.Name, listOf(step.outputs.awaited))
 	}
 	return planned, err

@@ -39,7 +39,8 @@ func (r *stepRun) awaitRollouts(ctx context.Context, applied manifests.Inventory
 			return nil
 		case <-time.After(strandedEvery):
 			// The gates may pass all the same, so a failure here only adds to theirs.
-			if err := r.renewStranded(ctx, owners); ctx.Err() == nil {
+			err := r.renewStranded(ctx, owners)
+			if ctx.Err() == nil {
 				failure = err
 			}
 		}

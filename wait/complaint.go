@@ -50,7 +50,8 @@ func Complaint(live *unstructured.Unstructured) string {
 		return rookComplaint(live)
 	}
 	for _, bad := range []condition{
-		{Type: "ReconcileSuccess", Status: "False"}, {Type: "ReconcileFailed", Status: "True"}, {Type: "Stalled", Status: "True"},
+		{Type: "ReconcileSuccess", Status: "False"}, {Type: "ReconcileFailed", Status: "True"},
+		{Type: "Stalled", Status: "True"},
 	} {
 		if found := conditionOf(live, bad.Type); found.Status == bad.Status {
 			return found.why()

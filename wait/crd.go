@@ -21,7 +21,9 @@ type Definition struct {
 }
 
 // Covers reports whether an object is of the defined kind.
-func (d *Definition) Covers(ref kube.Ref) bool { return d.Kind == ref.Kind && d.Group == ref.GVK().Group }
+func (d *Definition) Covers(ref kube.Ref) bool {
+	return d.Kind == ref.Kind && d.Group == ref.GVK().Group
+}
 
 // DefinitionOf reads a CRD. It returns nil for any other object.
 func DefinitionOf(object *unstructured.Unstructured) *Definition {
@@ -32,15 +34,20 @@ func DefinitionOf(object *unstructured.Unstructured) *Definition {
 		value, _, _ := unstructured.NestedString(object.Object, append([]string{"spec"}, path...)...)
 		return value
 	}
-	definition := &Definition{Group: text("group"), Kind: text("names", "kind"), Plural: text("names", "plural"), Namespaced: text("scope") == "Namespaced"}
+	definition := &Definition{
+		Group: text("group"), Kind: text("names", "kind"), Plural: text("names", "plural"),
+		Namespaced: text("scope") == "Namespaced",
+	}
 	for _, version := range VersionsOf(object) {
-		if name, _ := version["name"].(string); version["served"] == true {
+		if version["served"] == true {
+			name, _ := version["name"].(string)
 			definition.Versions = append(definition.Versions, name)
 		}
 	}
 	service := func(field string) string { return text("conversion", "webhook", "clientConfig", "service", field) }
 	if service("name") != "" {
-		port, _, _ := unstructured.NestedInt64(object.Object, "spec", "conversion", "webhook", "clientConfig", "service", "port")
+		port, _, _ := unstructured.NestedInt64(object.Object,
+			"spec", "conversion", "webhook", "clientConfig", "service", "port")
 		definition.Conversion = &Backend{Namespace: service("namespace"), Name: service("name"), Port: int32(port)}
 	}
 	return definition
@@ -69,14 +76,16 @@ func Established(crd Applied) Gate {
 			return status, err
 		}
 		for _, version := range crd.Defines.Versions {
-			_, err := view.ResolveName(ctx, schema.GroupVersionResource{Group: crd.Defines.Group, Version: version, Resource: crd.Defines.Plural})
+			resource := schema.GroupVersionResource{Group: crd.Defines.Group, Version: version, Resource: crd.Defines.Plural}
+			_, err := view.ResolveName(ctx, resource)
 			if !kube.Absent(err) {
 				if err != nil {
 					return Status{}, err
 				}
 				continue
 			}
-			if misses++; misses%25 == 0 {
+			misses++
+			if misses%25 == 0 {
 				return namesAccepted(ctx, view, crd.Ref)
 			}
 			return unwatched("is not in discovery yet"), nil
@@ -118,7 +127,8 @@ func conversionTrust(crd Applied) Gate {
 		if err != nil {
 			return Status{}, err
 		}
-		if bundle, _, _ := unstructured.NestedString(whole.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle"); bundle == "" {
+		bundle, _, _ := unstructured.NestedString(whole.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
+		if bundle == "" {
 			return pending("its conversion webhook has no CA bundle"), nil
 		}
 		return ready(), nil

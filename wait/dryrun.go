@@ -25,13 +25,16 @@ type sampler struct {
 }
 
 // dryRun looks for proof that the API server reaches the webhooks' server. decided is false if no dry run can tell.
-func (s *sampler) dryRun(ctx context.Context, view *kube.View, hooks []Webhook) (status Status, decided bool, err error) {
+func (s *sampler) dryRun(
+	ctx context.Context, view *kube.View, hooks []Webhook,
+) (status Status, decided bool, err error) {
 	for _, probe := range s.declared {
 		resource, err := view.Resolve(ctx, probe.GroupVersionKind())
 		if err != nil {
 			return Status{}, false, err
 		}
-		if slices.ContainsFunc(hooks, func(hook Webhook) bool { return hook.Intercepts(resource.GroupResource(), probe.GetLabels(), nil) }) {
+		intercepts := func(hook Webhook) bool { return hook.Intercepts(resource.GroupResource(), probe.GetLabels(), nil) }
+		if slices.ContainsFunc(hooks, intercepts) {
 			err := tryCreate(ctx, view, probe)
 			switch {
 			case deniedBy(err, hooks):
@@ -53,7 +56,8 @@ func (s *sampler) dryRun(ctx context.Context, view *kube.View, hooks []Webhook) 
 			return Status{}, false, err
 		}
 		for _, resource := range resources {
-			if tried++; tried > mostSamples {
+			tried++
+			if tried > mostSamples {
 				return Status{}, false, nil
 			}
 			if proven, err := s.prove(ctx, view, hook, hooks, resource); err != nil || proven {
@@ -65,7 +69,9 @@ func (s *sampler) dryRun(ctx context.Context, view *kube.View, hooks []Webhook) 
 }
 
 // prove creates, as a dry run, a minimal object that a fail-closed webhook must see.
-func (s *sampler) prove(ctx context.Context, view *kube.View, hook Webhook, siblings []Webhook, resource kube.Resource) (bool, error) {
+func (s *sampler) prove(
+	ctx context.Context, view *kube.View, hook Webhook, siblings []Webhook, resource kube.Resource,
+) (bool, error) {
 	sample := &unstructured.Unstructured{}
 	sample.SetGroupVersionKind(resource.GroupVersion().WithKind(resource.Kind))
 	sample.SetName("stackctl-probe")
@@ -73,13 +79,15 @@ func (s *sampler) prove(ctx context.Context, view *kube.View, hook Webhook, sibl
 		sample.SetLabels(hook.ObjectSelector.MatchLabels)
 	}
 	namespaces, err := view.List(ctx, kube.Core("Namespace", "", ""), func(namespace metav1.Object) bool {
-		return namespace.GetDeletionTimestamp() == nil && hook.Intercepts(resource.GroupResource(), sample.GetLabels(), namespace.GetLabels())
+		return namespace.GetDeletionTimestamp() == nil &&
+			hook.Intercepts(resource.GroupResource(), sample.GetLabels(), namespace.GetLabels())
 	})
 	if err != nil || len(namespaces) == 0 {
 		return false, err
 	}
 	if resource.Namespaced {
-		usual := slices.IndexFunc(namespaces, func(namespace metav1.Object) bool { return namespace.GetName() == corev1.NamespaceDefault })
+		isDefault := func(namespace metav1.Object) bool { return namespace.GetName() == corev1.NamespaceDefault }
+		usual := slices.IndexFunc(namespaces, isDefault)
 		sample.SetNamespace(namespaces[max(usual, 0)].GetName())
 	}
 	// Mutation comes before validation, so only a validating webhook needs a valid object.
@@ -124,7 +132,9 @@ func guardedBy(ctx context.Context, view *kube.View, hook Webhook) ([]kube.Resou
 				}
 			}
 			for _, plural := range plurals {
-				names = append(names, schema.GroupVersionResource{Group: strings.TrimPrefix(group, "*"), Version: version, Resource: plural})
+				names = append(names, schema.GroupVersionResource{
+					Group: strings.TrimPrefix(group, "*"), Version: version, Resource: plural,
+				})
 			}
 		}
 	}

@@ -76,7 +76,8 @@ func Idle(job kube.Ref) Gate {
 		}
 		pods, _, err := podsOf(ctx, view, job)
 		for _, pod := range pods {
-			if slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil }) {
+			isRunning := func(c corev1.ContainerStatus) bool { return c.State.Running != nil }
+			if slices.ContainsFunc(pod.Status.ContainerStatuses, isRunning) {
 				return pending("an earlier run of it is still working"), err
 			}
 		}
@@ -102,7 +103,8 @@ func Succeeded(written Applied) Gate {
 	}}
 }
 
-// NeverStarted reports whether a Job exists and none of its containers has ever run, as when its image cannot be pulled.
+// NeverStarted reports whether a Job exists and none of its containers has ever run,
+// as when its image cannot be pulled.
 func NeverStarted(ctx context.Context, view *kube.View, job kube.Ref) (bool, error) {
 	live, err := view.Object(ctx, job)
 	if err != nil || live == nil {
@@ -110,5 +112,6 @@ func NeverStarted(ctx context.Context, view *kube.View, job kube.Ref) (bool, err
 	}
 	status := live.(*batchv1.Job).Status
 	pods, _, err := podsOf(ctx, view, job)
-	return status.Succeeded+status.Failed == 0 && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending }), err
+	started := func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending }
+	return status.Succeeded+status.Failed == 0 && !slices.ContainsFunc(pods, started), err
 }

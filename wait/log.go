@@ -19,8 +19,8 @@ const (
 	mostErrors    = 3
 )
 
-// lastWords returns an excerpt of the stuck container's log or, if it never ran, the pod's latest warning.
-func lastWords(ctx context.Context, view *kube.View, pod *corev1.Pod) []string {
+// logOrWarning returns an excerpt of the stuck container's log or, if it never ran, the pod's latest warning.
+func logOrWarning(ctx context.Context, view *kube.View, pod *corev1.Pod) []string {
 	if log := stuckLog(ctx, view, pod); log != "" {
 		return excerpt(log)
 	}

@@ -58,7 +58,8 @@ func Until(ctx context.Context, client *kube.Client, gates []Gate, observer Obse
 		if ctx.Err() != nil {
 			return interrupted(ctx, view, open)
 		}
-		if open = now; err != nil || len(open) == 0 {
+		open = now
+		if err != nil || len(open) == 0 {
 			return err
 		}
 		if open[0].State == Failed {
@@ -113,7 +114,9 @@ func Check(ctx context.Context, client *kube.Client, gates []Gate) (string, erro
 }
 
 // evaluate returns the gates that have not passed, a failed one first, or else one that names a fault.
-func evaluate(ctx context.Context, view *kube.View, gates []Gate, lookCloser bool, observer Observer) (open []Finding, err error) {
+func evaluate(
+	ctx context.Context, view *kube.View, gates []Gate, lookCloser bool, observer Observer,
+) (open []Finding, err error) {
 	for _, probes := range []bool{false, true} {
 		for _, gate := range gates {
 			if gate.probe != probes {

@@ -11,7 +11,8 @@ import (
 )
 
 func untainted(key string) Gate {
-	return Gate{Subject: kube.Ref{Kind: "taint", Name: key}, check: func(ctx context.Context, view *kube.View) (Status, error) {
+	subject := kube.Ref{Kind: "taint", Name: key}
+	return Gate{Subject: subject, check: func(ctx context.Context, view *kube.View) (Status, error) {
 		tainted, err := view.List(ctx, kube.Core("Node", "", ""), func(node metav1.Object) bool {
 			hasKey := func(taint corev1.Taint) bool { return taint.Key == key }
 			return !unreachable(node) && slices.ContainsFunc(node.(*corev1.Node).Spec.Taints, hasKey)

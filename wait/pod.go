@@ -28,7 +28,8 @@ func podsOf(ctx context.Context, view *kube.View, owner kube.Ref) ([]*corev1.Pod
 	}
 	selector, template := podTemplate(live)
 	found, err := view.List(ctx, kube.Core("Pod", owner.Namespace, ""), func(pod metav1.Object) bool {
-		return strings.HasPrefix(pod.GetName(), owner.Name[:min(len(owner.Name), 40)]) && pod.GetDeletionTimestamp() == nil && selects(selector, pod.GetLabels())
+		return strings.HasPrefix(pod.GetName(), owner.Name[:min(len(owner.Name), 40)]) &&
+			pod.GetDeletionTimestamp() == nil && selects(selector, pod.GetLabels())
 	})
 	pods := make([]*corev1.Pod, len(found))
 	for i, pod := range found {
@@ -85,7 +86,8 @@ func PodStatus(pod *corev1.Pod, template corev1.PodSpec) Status {
 	if stuck := stuckContainer(pod); stuck != nil {
 		status := containerStatus(pod, *stuck)
 		image := containerNamed(pod.Spec, stuck.Name).Image
-		if waiting := stuck.State.Waiting; waiting != nil && hopeless(*waiting) && containerNamed(template, stuck.Name).Image == image {
+		stillWanted := containerNamed(template, stuck.Name).Image == image
+		if waiting := stuck.State.Waiting; waiting != nil && cannotPull(*waiting) && stillWanted {
 			return failed("%s (image %s)", status.Reason, image)
 		}
 		for _, other := range pod.Status.ContainerStatuses {
@@ -109,7 +111,8 @@ func PodStatus(pod *corev1.Pod, template corev1.PodSpec) Status {
 func containerStatus(pod *corev1.Pod, container corev1.ContainerStatus) (status Status) {
 	switch state := container.State; {
 	case state.Waiting != nil:
-		status = pending("container %s: %s", container.Name, strings.TrimSuffix(state.Waiting.Reason+": "+state.Waiting.Message, ": "))
+		why := strings.TrimSuffix(state.Waiting.Reason+": "+state.Waiting.Message, ": ")
+		status = pending("container %s: %s", container.Name, why)
 	case state.Terminated != nil:
 		status = pending("container %s exited with %d", container.Name, state.Terminated.ExitCode)
 	case crashing(container):
@@ -132,7 +135,8 @@ func crashing(container corev1.ContainerStatus) bool {
 
 func faulty(container corev1.ContainerStatus) bool {
 	waiting := container.State.Waiting
-	return crashing(container) || waiting != nil && waiting.Reason != "PodInitializing" && waiting.Reason != "ContainerCreating"
+	return crashing(container) ||
+		waiting != nil && waiting.Reason != "PodInitializing" && waiting.Reason != "ContainerCreating"
 }
 
 // stuckContainer returns the init container that has not finished, else the container that is worst off.
@@ -145,7 +149,7 @@ func stuckContainer(pod *corev1.Pod) *corev1.ContainerStatus {
 		return &pod.Status.InitContainerStatuses[at]
 	}
 	lost := func(container corev1.ContainerStatus) bool {
-		return container.State.Waiting != nil && hopeless(*container.State.Waiting)
+		return container.State.Waiting != nil && cannotPull(*container.State.Waiting)
 	}
 	for _, worst := range []func(corev1.ContainerStatus) bool{lost, faulty, unready} {
 		if at := slices.IndexFunc(pod.Status.ContainerStatuses, worst); at >= 0 {
@@ -157,9 +161,10 @@ func stuckContainer(pod *corev1.Pod) *corev1.ContainerStatus {
 
 // PodReady reports whether a pod is ready and not being deleted.
 func PodReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+	isReady := func(condition corev1.PodCondition) bool {
 		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
-	})
+	}
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, isReady)
 }
 
 func containerNamed(spec corev1.PodSpec, name string) corev1.Container {

@@ -16,7 +16,8 @@ import (
 const pullsToBelieve = 3
 
 func mentions(message string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) })
+	inMessage := func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) }
+	return slices.ContainsFunc(phrases, inMessage)
 }
 
 func turnedDown(message string) bool {
@@ -27,14 +28,14 @@ func pullFailed(waiting corev1.ContainerStateWaiting) bool {
 	return waiting.Reason == "ErrImagePull" || waiting.Reason == "ImagePullBackOff"
 }
 
-// hopeless tells a wrong image or a full disk from rate limits and timeouts, which pass.
-func hopeless(waiting corev1.ContainerStateWaiting) bool {
+// cannotPull tells a wrong image or a full disk from rate limits and timeouts, which pass.
+func cannotPull(waiting corev1.ContainerStateWaiting) bool {
 	return waiting.Reason == "InvalidImageName" || waiting.Reason == "ErrImageNeverPull" ||
 		mentions(waiting.Message, "no space left on device") ||
 		pullFailed(waiting) && (turnedDown(waiting.Message) || mentions(waiting.Message, "no match for platform"))
 }
 
-// pullInDoubt reports whether the pod's hopeless state rests on a registry's answer that the next pull may overturn.
+// pullInDoubt reports whether the verdict of cannotPull rests on a registry's answer that the next pull may overturn.
 func pullInDoubt(ctx context.Context, view *kube.View, pod *corev1.Pod) bool {
 	stuck := stuckContainer(pod)
 	if waiting := *stuck.State.Waiting; !pullFailed(waiting) || !turnedDown(waiting.Message) {

@@ -13,7 +13,9 @@ import (
 )
 
 // fill gives a sample the least that its kind's validation asks for.
-func (s *sampler) fill(ctx context.Context, view *kube.View, sample *unstructured.Unstructured, resource kube.Resource) error {
+func (s *sampler) fill(
+	ctx context.Context, view *kube.View, sample *unstructured.Unstructured, resource kube.Resource,
+) error {
 	spec, known := s.specs[resource]
 	if !known {
 		spec = builtInSpec(resource.Kind)
@@ -27,7 +29,8 @@ func (s *sampler) fill(ctx context.Context, view *kube.View, sample *unstructure
 			return err
 		}
 		for _, version := range VersionsOf(crd) {
-			if schema, found, _ := unstructured.NestedMap(version, "schema", "openAPIV3Schema", "properties", "spec"); found && version["name"] == resource.Version {
+			schema, found, _ := unstructured.NestedMap(version, "schema", "openAPIV3Schema", "properties", "spec")
+			if found && version["name"] == resource.Version {
 				spec = minimal(schema)
 			}
 		}
@@ -50,7 +53,10 @@ func builtInSpec(kind string) any {
 	case "Pod":
 		return pod
 	case "Deployment", "StatefulSet", "DaemonSet":
-		return fields{"selector": fields{"matchLabels": selector}, "template": fields{"metadata": fields{"labels": selector}, "spec": pod}}
+		return fields{
+			"selector": fields{"matchLabels": selector},
+			"template": fields{"metadata": fields{"labels": selector}, "spec": pod},
+		}
 	case "Service":
 		return fields{"clusterIP": "None"}
 	case "Ingress":
@@ -103,7 +109,8 @@ func minimalObject(schema map[string]any, least int) map[string]any {
 	}
 	// Of the optional ones, a plain value is the least likely to break some other rule.
 	for _, name := range slices.Concat(plain, nested) {
-		if property, _ := properties[name].(map[string]any); len(value) < least {
+		if len(value) < least {
+			property, _ := properties[name].(map[string]any)
 			value[name] = minimal(property)
 		}
 	}

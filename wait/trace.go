@@ -131,7 +131,7 @@ func (t *tracer) pods(ctx context.Context, owner kube.Ref) {
 func (t *tracer) pod(ctx context.Context, pod *corev1.Pod) {
 	unmet := awaitedBy(ctx, t.view, pod)
 	if len(unmet) == 0 {
-		t.say(lastWords(ctx, t.view, pod)...)
+		t.say(logOrWarning(ctx, t.view, pod)...)
 	}
 	lead := "which waits for"
 	for i, awaited := range unmet {

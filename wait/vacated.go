@@ -43,7 +43,8 @@ func orphaned(ctx context.Context, view *kube.View, workload kube.Ref, pod *core
 		return false
 	}
 	owner := metav1.GetControllerOfNoCopy(pod)
-	between, _ := view.Object(ctx, kube.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
+	ownerRef := kube.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name}
+	between, _ := view.Object(ctx, ownerRef)
 	return between != nil && metav1.GetControllerOfNoCopy(between) == nil
 }
 

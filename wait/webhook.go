@@ -48,7 +48,8 @@ func WebhooksOf(object metav1.Object) ([]Webhook, error) {
 		for _, hook := range configuration.Webhooks {
 			hooks = append(hooks, Webhook{Mutating: true, ValidatingWebhook: admissionv1.ValidatingWebhook{
 				Name: hook.Name, ClientConfig: hook.ClientConfig, Rules: hook.Rules, FailurePolicy: hook.FailurePolicy,
-				NamespaceSelector: hook.NamespaceSelector, ObjectSelector: hook.ObjectSelector, MatchConditions: hook.MatchConditions,
+				NamespaceSelector: hook.NamespaceSelector, ObjectSelector: hook.ObjectSelector,
+				MatchConditions: hook.MatchConditions,
 			}})
 		}
 	}
@@ -61,9 +62,11 @@ func (w Webhook) Intercepts(resource schema.GroupResource, objectLabels, namespa
 	holds := func(list []string, wanted ...string) bool {
 		return slices.ContainsFunc(list, func(entry string) bool { return entry == "*" || slices.Contains(wanted, entry) })
 	}
-	return selects(w.ObjectSelector, objectLabels) && (namespaceLabels == nil || selects(w.NamespaceSelector, namespaceLabels)) &&
+	return selects(w.ObjectSelector, objectLabels) &&
+		(namespaceLabels == nil || selects(w.NamespaceSelector, namespaceLabels)) &&
 		slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
-			onCreate := slices.Contains(rule.Operations, admissionv1.Create) || slices.Contains(rule.Operations, admissionv1.OperationAll)
+			onCreate := slices.Contains(rule.Operations, admissionv1.Create) ||
+				slices.Contains(rule.Operations, admissionv1.OperationAll)
 			return onCreate && holds(rule.APIGroups, resource.Group) && holds(rule.Resources, resource.Resource, "*/*")
 		})
 }
@@ -137,11 +140,13 @@ func serverStatus(ctx context.Context, view *kube.View, hooks []Webhook, samples
 		return status, err
 	}
 	if url != "" {
-		return Status{State: Ready, Reason: "no dry run can show that webhook " + hooks[0].Name + " answers, and it has no Service to check"}, nil
+		reason := "no dry run can show that webhook " + hooks[0].Name + " answers, and it has no Service to check"
+		return Status{State: Ready, Reason: reason}, nil
 	}
 	status, err := backend.reached(ctx, view)
 	if status.State == Ready {
-		status.Reason = "no dry run can show that webhook " + hooks[0].Name + " answers; checked only that it has a CA bundle and that the API server reaches its port"
+		status.Reason = "no dry run can show that webhook " + hooks[0].Name + " answers; " +
+			"checked only that it has a CA bundle and that the API server reaches its port"
 	}
 	return status, err
 }

@@ -30,16 +30,19 @@ func rollout(written Applied) Gate {
 	}}
 }
 
-// onReachableNodes judges a DaemonSet without the pods of nodes that have stopped reporting, or one dead compute would block every change.
+// onReachableNodes judges a DaemonSet without the pods of nodes that have stopped reporting,
+// or one dead compute would block every change.
 func onReachableNodes(ctx context.Context, view *kube.View, ref kube.Ref, daemons *appsv1.DaemonSet) (Status, error) {
 	silent, err := view.List(ctx, kube.Core("Node", "", ""), unreachable)
 	if err != nil || len(silent) == 0 {
 		return RolledOut(daemons), err
 	}
-	pods, err := view.List(ctx, kube.Core("Pod", ref.Namespace, ""), func(pod metav1.Object) bool { return metav1.IsControlledBy(pod, daemons) })
+	owned := func(pod metav1.Object) bool { return metav1.IsControlledBy(pod, daemons) }
+	pods, err := view.List(ctx, kube.Core("Pod", ref.Namespace, ""), owned)
 	var lost []string
 	for _, node := range silent {
-		if slices.ContainsFunc(pods, func(pod metav1.Object) bool { return pod.(*corev1.Pod).Spec.NodeName == node.GetName() }) {
+		onNode := func(pod metav1.Object) bool { return pod.(*corev1.Pod).Spec.NodeName == node.GetName() }
+		if slices.ContainsFunc(pods, onNode) {
 			lost = append(lost, node.GetName())
 		}
 	}
@@ -63,15 +66,18 @@ func RolledOut(workload metav1.Object) Status {
 				return hindered(telling("%s", condition.Message), deploymentHindrance(w))
 			}
 		}
-		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.AvailableReplicas, w.Status.Replicas
+		observed, want = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1)
+		updated, available, total = w.Status.UpdatedReplicas, w.Status.AvailableReplicas, w.Status.Replicas
 		mustUpdate, hindrance = want, deploymentHindrance(w)
 	case *appsv1.StatefulSet:
-		observed, want, updated, available, total = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.ReadyReplicas, w.Status.Replicas
+		observed, want = w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1)
+		updated, available, total = w.Status.UpdatedReplicas, w.Status.ReadyReplicas, w.Status.Replicas
 		if w.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
 			mustUpdate = want - partitionOf(w)
 		}
 	case *appsv1.DaemonSet:
-		observed, want, updated, available = w.Status.ObservedGeneration, w.Status.DesiredNumberScheduled, w.Status.UpdatedNumberScheduled, w.Status.NumberAvailable
+		observed, want = w.Status.ObservedGeneration, w.Status.DesiredNumberScheduled
+		updated, available = w.Status.UpdatedNumberScheduled, w.Status.NumberAvailable
 		total = min(want, w.Status.CurrentNumberScheduled)
 		if w.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
 			mustUpdate = want

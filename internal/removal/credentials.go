@@ -17,7 +17,9 @@ const orcGroup = "openstack.k-orc.cloud"
 
 // CheckCredentials refuses to delete a Secret that ORC would hold for an object that outlasts the Secret's stage.
 // doomed is by stage, and graph is the removal's.
-func (r Remover) CheckCredentials(ctx context.Context, graph *stages.Graph, doomed map[string]manifests.Inventory) error {
+func (r Remover) CheckCredentials(
+	ctx context.Context, graph *stages.Graph, doomed map[string]manifests.Inventory,
+) error {
 	users, err := r.orcObjects(ctx)
 	if err != nil {
 		return err
@@ -36,7 +38,9 @@ func (r Remover) CheckCredentials(ctx context.Context, graph *stages.Graph, doom
 }
 
 // doomedNoLaterThan leaves out the stages whose removal waits for that of the given one.
-func doomedNoLaterThan(stage string, graph *stages.Graph, doomed map[string]manifests.Inventory) (all manifests.Inventory) {
+func doomedNoLaterThan(
+	stage string, graph *stages.Graph, doomed map[string]manifests.Inventory,
+) (all manifests.Inventory) {
 	for other, entries := range doomed {
 		if other == stage || !graph.Reach(stages.Stage.Edges, other)[stage] {
 			all = append(all, entries...)
@@ -75,7 +79,8 @@ func (r Remover) orcObjects(ctx context.Context) (map[kube.Ref][]kube.Ref, error
 	return users, nil
 }
 
-// goesWith reports whether an object, or one of its owners, is doomed or going already. What cannot be read is taken to go.
+// goesWith reports whether an object, or one of its owners, is doomed or going already.
+// What cannot be read is taken to go.
 func (r Remover) goesWith(ctx context.Context, ref kube.Ref, doomed manifests.Inventory, seen map[kube.Ref]bool) bool {
 	live, _ := r.Cluster.View().Object(ctx, ref)
 	if live == nil || live.GetDeletionTimestamp() != nil || doomed.Lists(live) {
@@ -83,7 +88,9 @@ func (r Remover) goesWith(ctx context.Context, ref kube.Ref, doomed manifests.In
 	}
 	seen[ref] = true
 	return slices.ContainsFunc(live.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-		owner := kube.Ref{APIVersion: reference.APIVersion, Kind: reference.Kind, Namespace: ref.Namespace, Name: reference.Name}
+		owner := kube.Ref{
+			APIVersion: reference.APIVersion, Kind: reference.Kind, Namespace: ref.Namespace, Name: reference.Name,
+		}
 		return !seen[owner] && r.goesWith(ctx, owner, doomed, seen)
 	})
 }

@@ -94,7 +94,8 @@ func (r Remover) ownersForSpared(ctx context.Context, ref kube.Ref) (string, err
 	if err != nil || namespace == nil {
 		return "null", err
 	}
-	return fmt.Sprintf(`[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]`, ref.Namespace, namespace.GetUID()), nil
+	const owners = `[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q}]`
+	return fmt.Sprintf(owners, ref.Namespace, namespace.GetUID()), nil
 }
 
 // clearances are the gates before the first deletion: the pods of the workloads that a stopped
@@ -118,7 +119,8 @@ func (r Remover) deleteInOrder(ctx context.Context, writer manifests.Writer, sor
 	if err != nil {
 		return err
 	}
-	last := sorted.data.OfKind("Secret", "PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition", "Namespace")
+	last := sorted.data.OfKind(
+		"Secret", "PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition", "Namespace")
 	if err := writer.Remove(ctx, sorted.Doomed.Without(last)); err != nil {
 		return err
 	}

@@ -32,7 +32,9 @@ func LoadCloud(ctx context.Context, client *kube.Client) (Cloud, error) {
 	} else if err != nil {
 		return Cloud{}, fmt.Errorf("read the cloud's record: %w", err)
 	}
-	cloud := Cloud{Exists: true, Domain: string(secret.Data["domain"]), Imported: string(secret.Data["imported"]) == "true"}
+	cloud := Cloud{
+		Exists: true, Domain: string(secret.Data["domain"]), Imported: string(secret.Data["imported"]) == "true",
+	}
 	return cloud, cloudRecord().Check(secret)
 }
 

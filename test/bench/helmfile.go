@@ -104,14 +104,16 @@ func (b *bench) describeForHelmfile(ctx context.Context, r *rig) error {
 			releases = append(releases, release)
 		}
 	}
-	text, err := yaml.Marshal(config.Values{"helmDefaults": config.Values{"timeout": 600, "createNamespace": true, "skipDeps": true}, "releases": releases})
+	defaults := config.Values{"timeout": 600, "createNamespace": true, "skipDeps": true}
+	text, err := yaml.Marshal(config.Values{"helmDefaults": defaults, "releases": releases})
 	return errors.Join(err, b.write("helmfile.yaml", string(text)), b.write("setting-values.yaml", oneSetting))
 }
 
 func (b *bench) writeRelease(ctx context.Context, engine *stack.Session, step stack.Rendered) (helmfileRelease, error) {
 	chart := step.Step.Chart
 	release := helmfileRelease{
-		Name: chart.Release, Namespace: chart.Namespace, Chart: "./charts/" + chart.Release, Values: []string{"values/" + chart.Release + ".yaml"}, NoOpenAPI: true,
+		Name: chart.Release, Namespace: chart.Namespace, Chart: "./charts/" + chart.Release,
+		Values: []string{"values/" + chart.Release + ".yaml"}, NoOpenAPI: true,
 		// A later release holds Ingresses, which this one's webhook must answer.
 		Wait: chart.Release == "ingress-nginx",
 	}
@@ -124,7 +126,8 @@ func (b *bench) writeRelease(ctx context.Context, engine *stack.Session, step st
 	}
 	values, err := yaml.Marshal(step.Values)
 	folder := filepath.Join(b.dir, release.Chart)
-	return release, errors.Join(err, os.RemoveAll(folder), os.CopyFS(folder, files), b.write(release.Values[0], string(values)))
+	return release, errors.Join(err, os.RemoveAll(folder), os.CopyFS(folder, files),
+		b.write(release.Values[0], string(values)))
 }
 
 func (b *bench) theirs(ctx context.Context) error {
@@ -150,7 +153,8 @@ func (b *bench) theirs(ctx context.Context) error {
 			return err
 		}
 		time.Sleep(quiet)
-		return b.measure(ctx, "helmfile: upgrade keystone", r, "helmfile", append(sync, "-l", "name=keystone", "--values", "setting-values.yaml")...)
+		upgrade := append(sync, "-l", "name=keystone", "--values", "setting-values.yaml")
+		return b.measure(ctx, "helmfile: upgrade keystone", r, "helmfile", upgrade...)
 	})
 }
 
@@ -161,7 +165,8 @@ func supply(ctx context.Context, client *kube.Client, objects []manifests.Object
 		ref := kube.RefOf(object)
 		// Watching spares the API server a stream of failed attempts.
 		for ref.Custom() {
-			crds, err := view.List(ctx, kube.CRD(""), func(crd metav1.Object) bool { return strings.HasSuffix(crd.GetName(), "."+ref.GVK().Group) })
+			ofGroup := func(crd metav1.Object) bool { return strings.HasSuffix(crd.GetName(), "."+ref.GVK().Group) }
+			crds, err := view.List(ctx, kube.CRD(""), ofGroup)
 			if err != nil || len(crds) > 0 {
 				break
 			}

@@ -52,7 +52,10 @@ func run(stackctl, config string, runs int, parts []string) error {
 		for _, part := range []struct {
 			name string
 			run  func(context.Context) error
-		}{{"offline", b.offline}, {"scale", b.scale}, {"reaction", b.reaction}, {"stackctl", b.ours}, {"helmfile", b.theirs}} {
+		}{
+			{"offline", b.offline}, {"scale", b.scale}, {"reaction", b.reaction},
+			{"stackctl", b.ours}, {"helmfile", b.theirs},
+		} {
 			if err == nil && slices.Contains(parts, part.name) {
 				err = part.run(ctx)
 			}

@@ -64,7 +64,9 @@ func (r *rig) audit() (sandboxtest.Requests, error) {
 
 func (b *bench) command(ctx context.Context, r *rig, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = b.dir, append(os.Environ(), "HELM_QPS=500", "HELM_BURST_LIMIT=1000", "KUBECACHEDIR="+filepath.Join(b.dir, "sandbox", "cache"))
+	command.Dir = b.dir
+	command.Env = append(os.Environ(), "HELM_QPS=500", "HELM_BURST_LIMIT=1000",
+		"KUBECACHEDIR="+filepath.Join(b.dir, "sandbox", "cache"))
 	if r != nil {
 		command.Env = append(command.Env, "KUBECONFIG="+r.Kubeconfig)
 	}
@@ -78,7 +80,8 @@ func (b *bench) measure(ctx context.Context, row string, r *rig, program string,
 	}
 	// A child of this large process would inherit its peak memory, so GNU time starts it.
 	peakFile := filepath.Join(b.dir, "peak")
-	command, start := b.command(ctx, r, "time", append([]string{"--format=%M", "--output=" + peakFile, program}, args...)...), time.Now()
+	command := b.command(ctx, r, "time", append([]string{"--format=%M", "--output=" + peakFile, program}, args...)...)
+	start := time.Now()
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", row, err, output[max(len(output)-4000, 0):])
 	}
@@ -89,7 +92,9 @@ func (b *bench) measure(ctx context.Context, row string, r *rig, program string,
 	if err := errors.Join(readErr, parseErr, err); err != nil {
 		return err
 	}
-	writes := after[len(before):].Where(func(request sandboxtest.Request) bool { return request.IsWrite() && request.Resource != "leases" })
+	writes := after[len(before):].Where(func(request sandboxtest.Request) bool {
+		return request.IsWrite() && request.Resource != "leases"
+	})
 	b.add(row, sample{
 		wall: wall.Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(), megabytes: kilobytes / 1024,
 		requests: float64(len(after) - len(before)), writes: float64(len(writes)),
@@ -99,8 +104,11 @@ func (b *bench) measure(ctx context.Context, row string, r *rig, program string,
 
 func (b *bench) median(row string) (median sample) {
 	for _, field := range []func(*sample) *float64{
-		func(s *sample) *float64 { return &s.wall }, func(s *sample) *float64 { return &s.cpu }, func(s *sample) *float64 { return &s.megabytes },
-		func(s *sample) *float64 { return &s.requests }, func(s *sample) *float64 { return &s.writes },
+		func(s *sample) *float64 { return &s.wall },
+		func(s *sample) *float64 { return &s.cpu },
+		func(s *sample) *float64 { return &s.megabytes },
+		func(s *sample) *float64 { return &s.requests },
+		func(s *sample) *float64 { return &s.writes },
 	} {
 		var values []float64
 		for _, one := range b.samples[row] {
@@ -116,7 +124,8 @@ func (b *bench) table() string {
 	text := "| Work | Runs | Wall, s | CPU, s | Peak MB | Requests | Writes |\n|---|--:|--:|--:|--:|--:|--:|\n"
 	for _, row := range b.order {
 		m := b.median(row)
-		text += fmt.Sprintf("| %s | %d | %.3f | %.2f | %.0f | %.0f | %.0f |\n", row, len(b.samples[row]), m.wall, m.cpu, m.megabytes, m.requests, m.writes)
+		text += fmt.Sprintf("| %s | %d | %.3f | %.2f | %.0f | %.0f | %.0f |\n",
+			row, len(b.samples[row]), m.wall, m.cpu, m.megabytes, m.requests, m.writes)
 	}
 	text += "\n| Ratio | Wall | CPU | Memory |\n|---|--:|--:|--:|\n"
 	for _, pair := range [][2]string{
@@ -125,7 +134,8 @@ func (b *bench) table() string {
 	} {
 		if b.samples[pair[0]] != nil && b.samples[pair[1]] != nil {
 			over, under := b.median(pair[0]), b.median(pair[1])
-			text += fmt.Sprintf("| %s ÷ %s | %.1f | %.1f | %.1f |\n", pair[0], pair[1], over.wall/under.wall, over.cpu/under.cpu, over.megabytes/under.megabytes)
+			text += fmt.Sprintf("| %s ÷ %s | %.1f | %.1f | %.1f |\n", pair[0], pair[1],
+				over.wall/under.wall, over.cpu/under.cpu, over.megabytes/under.megabytes)
 		}
 	}
 	return text

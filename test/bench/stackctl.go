@@ -42,7 +42,8 @@ func (b *bench) ours(ctx context.Context) error {
 		}
 		time.Sleep(quiet)
 		// These are short and close together, so they take several turns each.
-		for _, row := range slices.Repeat([][]string{{"up, nothing to do", "up"}, {"status", "status"}, {"plan, nothing to do", "plan"}}, 5) {
+		rows := [][]string{{"up, nothing to do", "up"}, {"status", "status"}, {"plan, nothing to do", "plan"}}
+		for _, row := range slices.Repeat(rows, 5) {
 			if err := b.measure(ctx, row[0], r, b.stackctl, row[1], "-f", b.config); err != nil {
 				return err
 			}
@@ -60,7 +61,8 @@ func (b *bench) ownStages(count int, settings func(i int) string) error {
 	var stages strings.Builder
 	for i := range count {
 		fmt.Fprintf(&stages, "  s%d: {manifests: own/s%[1]d, %s}\n", i, settings(i))
-		if err := b.write(fmt.Sprintf("own/s%d/map.yaml", i), fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: s%d}}", i)); err != nil {
+		manifest := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: s%d}}", i)
+		if err := b.write(fmt.Sprintf("own/s%d/map.yaml", i), manifest); err != nil {
 			return err
 		}
 	}
@@ -76,7 +78,8 @@ func needs(i, other int) string {
 
 func (b *bench) scale(ctx context.Context) (err error) {
 	for _, count := range []int{50, 500} {
-		err = errors.Join(err, b.ownStages(count, func(i int) string { return needs(i, i/3) }), b.onSandbox(ctx, sandbox.Options{Bare: true}, func(r *rig) error {
+		writeErr := b.ownStages(count, func(i int) string { return needs(i, i/3) })
+		err = errors.Join(err, writeErr, b.onSandbox(ctx, sandbox.Options{Bare: true}, func(r *rig) error {
 			return b.measure(ctx, fmt.Sprint(count, " own stages"), r, b.stackctl, "up", "--yes", "-f", "own.yaml")
 		}))
 	}
@@ -86,7 +89,9 @@ func (b *bench) scale(ctx context.Context) (err error) {
 // reaction makes each stage of a chain ready in turn, and reads from the audit log how soon the next one wrote.
 func (b *bench) reaction(ctx context.Context) error {
 	const links = 41
-	err := b.ownStages(links, func(i int) string { return fmt.Sprintf("%s, wait: [{resource: configmaps/go%d}]", needs(i, i-1), i) })
+	err := b.ownStages(links, func(i int) string {
+		return fmt.Sprintf("%s, wait: [{resource: configmaps/go%d}]", needs(i, i-1), i)
+	})
 	return errors.Join(err, b.onSandbox(ctx, sandbox.Options{Bare: true}, func(r *rig) error {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
@@ -96,12 +101,16 @@ func (b *bench) reaction(ctx context.Context) error {
 		}
 		var released []time.Time
 		for i := range links {
-			if err := wait.Until(ctx, r.client, []wait.Gate{wait.Exists("configmaps", "default", fmt.Sprint("s", i)).Gate()}, wait.Observer{}); err != nil {
+			applied := wait.Exists("configmaps", "default", fmt.Sprint("s", i)).Gate()
+			if err := wait.Until(ctx, r.client, []wait.Gate{applied}, wait.Observer{}); err != nil {
 				return err
 			}
 			time.Sleep(50 * time.Millisecond)
 			released = append(released, time.Now())
-			signal := kube.Write{Ref: kube.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType, Body: fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: go%d}}", i)}
+			signal := kube.Write{
+				Ref: kube.Core("ConfigMap", "default", fmt.Sprint("go", i)), Patch: types.ApplyPatchType,
+				Body: fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: go%d}}", i),
+			}
 			if _, err := r.client.Send(ctx, signal); err != nil {
 				return err
 			}
@@ -112,7 +121,8 @@ func (b *bench) reaction(ctx context.Context) error {
 		requests, err := r.audit()
 		var delays []float64
 		for i := 1; i < links; i++ {
-			first := requests.Where(func(request sandboxtest.Request) bool { return request.Name == fmt.Sprint("stage.s", i) })[0]
+			ofStage := func(request sandboxtest.Request) bool { return request.Name == fmt.Sprint("stage.s", i) }
+			first := requests.Where(ofStage)[0]
 			delays = append(delays, first.Time.Sub(released[i-1]).Seconds())
 		}
 		slices.Sort(delays)

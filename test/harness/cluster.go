@@ -56,7 +56,8 @@ func (s *Site) Create(yaml string) {
 // Edit applies a JSON merge patch as someone other than stackctl.
 func (s *Site) Edit(ref kube.Ref, patch string, subresource ...string) {
 	s.T.Helper()
-	_, err := s.resource(ref).Patch(s.T.Context(), ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
+	_, err := s.resource(ref).
+		Patch(s.T.Context(), ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
 	s.Check(err)
 }
 
@@ -98,7 +99,9 @@ func (s *Site) Writes(do func()) sandboxtest.Requests {
 	s.T.Helper()
 	before := len(s.Audit())
 	do()
-	return s.Audit()[before:].Where(func(r sandboxtest.Request) bool { return r.Ours() && r.IsWrite() && r.Resource != "leases" })
+	return s.Audit()[before:].Where(func(r sandboxtest.Request) bool {
+		return r.Ours() && r.IsWrite() && r.Resource != "leases"
+	})
 }
 
 // WritesNothing requires that stackctl makes no such write during do.

@@ -180,7 +180,8 @@ func (l *Lab) awaitHost(ctx context.Context) error {
 
 // AddNode starts node number 1, 2 or 3, and returns when it is ready. The first is the controller.
 func (l *Lab) AddNode(ctx context.Context, number int) error {
-	pid, err := l.Host().Run(ctx, fmt.Sprintf("bash /lab/boot/add-node.sh %d >&2; cat /lab/machines/node%[1]d/pid", number))
+	script := fmt.Sprintf("bash /lab/boot/add-node.sh %d >&2; cat /lab/machines/node%[1]d/pid", number)
+	pid, err := l.Host().Run(ctx, script)
 	if err != nil {
 		return err
 	}

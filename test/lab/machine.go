@@ -26,7 +26,8 @@ func (l *Lab) Node(number int) Machine { return Machine{l, "node" + strconv.Itoa
 func (m Machine) Command(ctx context.Context, program ...string) *exec.Cmd {
 	args := []string{"--target", strconv.Itoa(m.lab.pid), "--all"}
 	if m.Name != "host" {
-		const enterNode = `exec nsenter --target "$(cat "/lab/machines/$0/pid")" --mount --uts --ipc --net --pid --cgroup "$@"`
+		const enterNode = `exec nsenter --target "$(cat "/lab/machines/$0/pid")" ` +
+			`--mount --uts --ipc --net --pid --cgroup "$@"`
 		args = append(args, "sh", "-c", enterNode, m.Name)
 	}
 	cmd := exec.CommandContext(ctx, "nsenter", append(args, program...)...)

@@ -18,7 +18,8 @@ const (
 const systemPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // confined runs a command as the root of a new user namespace, and as the first process of a new process namespace.
-// When it ends, so do all its processes and mounts. It shares the machine's network unless the caller adds CLONE_NEWNET.
+// When it ends, so do all its processes and mounts.
+// It shares the machine's network unless the caller adds CLONE_NEWNET.
 func confined(ctx context.Context, name string, args ...string) *exec.Cmd {
 	ids := []syscall.SysProcIDMap{{ContainerID: 0, HostID: firstID, Size: idCount}}
 	cmd := exec.CommandContext(ctx, name, args...)

@@ -46,7 +46,8 @@ func (l *Lab) publishSite() error {
 	if err != nil {
 		return err
 	}
-	if err := l.Write("site/lab.yaml", fmt.Sprintf(siteFacts, sha256.Sum256(disk), registryPrefix, overrides)); err != nil {
+	facts := fmt.Sprintf(siteFacts, sha256.Sum256(disk), registryPrefix, overrides)
+	if err := l.Write("site/lab.yaml", facts); err != nil {
 		return err
 	}
 	cache, err := source.DefaultDir()

@@ -29,7 +29,8 @@ func crictl(args []string) error {
 			return new(net.Dialer).DialContext(ctx, "unix", "/run/containerd/containerd.sock")
 		},
 	}}
-	response, err := client.Post("http://containerd/runtime.v1.ImageService/PullImage", "application/grpc", bytes.NewReader(frame))
+	const pullImage = "http://containerd/runtime.v1.ImageService/PullImage"
+	response, err := client.Post(pullImage, "application/grpc", bytes.NewReader(frame))
 	if err != nil {
 		return err
 	}
@@ -38,7 +39,8 @@ func crictl(args []string) error {
 		return err
 	}
 	if response.Trailer.Get("Grpc-Status") != "0" {
-		return fmt.Errorf("pull %s: %s", image, cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message")))
+		reason := cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message"))
+		return fmt.Errorf("pull %s: %s", image, reason)
 	}
 	_, _ = fmt.Fprintln(os.Stdout, "pulled", image)
 	return nil

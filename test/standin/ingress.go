@@ -79,7 +79,9 @@ func serveIngresses(ctx context.Context, c *cluster, args []string) error {
 	return <-ended
 }
 
-func siteOf(ingress networkingv1.Ingress, services corelisters.ServiceLister, secrets corelisters.SecretLister) (site, error) {
+func siteOf(
+	ingress networkingv1.Ingress, services corelisters.ServiceLister, secrets corelisters.SecretLister,
+) (site, error) {
 	if len(ingress.Spec.Rules) != 1 || len(ingress.Spec.TLS) != 1 {
 		return site{}, fmt.Errorf("ingress %s does not have one rule and one certificate", ingress.Name)
 	}

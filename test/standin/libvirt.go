@@ -47,7 +47,9 @@ func (c *cluster) requestCertificate(ctx context.Context, name, issuer string) e
 		"spec": map[string]any{
 			"secretName": name, "commonName": host, "usages": []string{"client auth", "server auth"},
 			"dnsNames": []string{host}, "ipAddresses": []string{os.Getenv("POD_IP")},
-			"issuerRef": map[string]string{"kind": os.Getenv(issuer + "_ISSUER_KIND"), "name": os.Getenv(issuer + "_ISSUER_NAME")},
+			"issuerRef": map[string]string{
+				"kind": os.Getenv(issuer + "_ISSUER_KIND"), "name": os.Getenv(issuer + "_ISSUER_NAME"),
+			},
 		},
 	}}
 	certificate.SetName(name)
@@ -65,7 +67,8 @@ func (c *cluster) saveSecret(ctx context.Context, name string, files map[string]
 	if err != nil {
 		return err
 	}
-	secret, err := c.CoreV1().Secrets(os.Getenv("POD_NAMESPACE")).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
+	secrets := c.CoreV1().Secrets(os.Getenv("POD_NAMESPACE"))
+	secret, err := secrets.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if err != nil {
 		return err
 	}
@@ -84,5 +87,7 @@ func (c *cluster) saveSecret(ctx context.Context, name string, files map[string]
 }
 
 func ownPod() metav1.OwnerReference {
-	return metav1.OwnerReference{APIVersion: "v1", Kind: "Pod", Name: os.Getenv("POD_NAME"), UID: types.UID(os.Getenv("POD_UID"))}
+	return metav1.OwnerReference{
+		APIVersion: "v1", Kind: "Pod", Name: os.Getenv("POD_NAME"), UID: types.UID(os.Getenv("POD_UID")),
+	}
 }

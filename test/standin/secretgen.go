@@ -18,7 +18,8 @@ import (
 
 // generateSSHKeys is the part of secretgen-controller that Octavia uses.
 func generateSSHKeys(ctx context.Context, c *cluster, _ []string) error {
-	keys := c.dynamic.Resource(schema.GroupVersionResource{Group: "secretgen.k14s.io", Version: "v1alpha1", Resource: "sshkeys"})
+	resource := schema.GroupVersionResource{Group: "secretgen.k14s.io", Version: "v1alpha1", Resource: "sshkeys"}
+	keys := c.dynamic.Resource(resource)
 	return reconcile(ctx, func() error {
 		wanted, err := keys.List(ctx, metav1.ListOptions{})
 		if err != nil {
@@ -60,12 +61,16 @@ func (c *cluster) createSSHKey(ctx context.Context, owner *unstructured.Unstruct
 	if err != nil {
 		return err
 	}
-	fill := strings.NewReplacer("$(privateKey)", string(private), "$(authorizedKey)", string(ssh.MarshalAuthorizedKey(public)))
+	fill := strings.NewReplacer(
+		"$(privateKey)", string(private),
+		"$(authorizedKey)", string(ssh.MarshalAuthorizedKey(public)),
+	)
 	for name, text := range entries {
 		entries[name] = fill.Replace(text)
 	}
 	secret := &corev1.Secret{StringData: entries, ObjectMeta: metav1.ObjectMeta{
-		Name: owner.GetName(), OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())},
+		Name:            owner.GetName(),
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())},
 	}}
 	return created(c.CoreV1().Secrets(owner.GetNamespace()).Create(ctx, secret, metav1.CreateOptions{}))
 }

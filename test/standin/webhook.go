@@ -29,7 +29,7 @@ func serveManager(probes string) error {
 }
 
 func admitAll(address, certificate, key string) error {
-	return http.ListenAndServeTLS(address, certificate, key, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	admit := func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
 		if err := json.NewDecoder(r.Body).Decode(&review); err != nil || review.Kind != "AdmissionReview" {
 			http.NotFound(w, r)
@@ -38,7 +38,8 @@ func admitAll(address, certificate, key string) error {
 		review.Response, review.Request = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}, nil
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(review)
-	}))
+	}
+	return http.ListenAndServeTLS(address, certificate, key, http.HandlerFunc(admit))
 }
 
 // generateWebhookCertificate is kube-webhook-certgen: "create" makes a Secret, and "patch" has a webhook trust it.

@@ -29,7 +29,9 @@ func main() {
 			LockConfig: resourcelock.ResourceLockConfig{Identity: must(os.Hostname())},
 		},
 		ReleaseOnCancel: true,
-		LeaseDuration:   seconds("vip_leaseduration"), RenewDeadline: seconds("vip_renewdeadline"), RetryPeriod: seconds("vip_retryperiod"),
+		LeaseDuration:   seconds("vip_leaseduration"),
+		RenewDeadline:   seconds("vip_renewdeadline"),
+		RetryPeriod:     seconds("vip_retryperiod"),
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) { address("replace") },
 			OnStoppedLeading: func() { address("delete") },
@@ -38,7 +40,8 @@ func main() {
 }
 
 func address(verb string) {
-	output, err := exec.Command("ip", "address", verb, os.Getenv("address")+"/"+os.Getenv("vip_cidr"), "dev", os.Getenv("vip_interface")).CombinedOutput()
+	cidr := os.Getenv("address") + "/" + os.Getenv("vip_cidr")
+	output, err := exec.Command("ip", "address", verb, cidr, "dev", os.Getenv("vip_interface")).CombinedOutput()
 	log.Printf("%s the address: %v %s", verb, err, output)
 }
 
