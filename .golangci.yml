@@ -3,8 +3,13 @@ run:
   timeout: 30m
 linters:
   default: standard
-  enable: [depguard, forbidigo, gochecknoinits, misspell, unconvert]
+  enable: [depguard, forbidigo, gochecknoinits, lll, misspell, unconvert]
+  exclusions:
+    rules:
+      - {path: _test\.go, linters: [lll]}
   settings:
+    lll:
+      line-length: 120
     misspell:
       mode: restricted
     forbidigo:

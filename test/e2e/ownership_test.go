@@ -162,3 +162,36 @@ func TestAChangeEndsAsItWasWritten(t *testing.T) {
 		site.WritesNothing(func() { site.Says(site.Fails("reinstall", "app"), "left running", "PodSecurity") })
 	}})
 }
+
+func TestWhatAnotherStageNeedsStays(t *testing.T) {
+	const namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n"
+	const nightly = `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: "0 0 1 1 *", jobTemplate: {spec:
+  {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a, envFrom: [{configMapRef: {name: base}}]}]}}}}}}`
+	story(newSite(t, bare), step{"settings that a CronJob reads", func(site *harness.Site) {
+		site.Write("base/all.yaml", namespace+configMap("base", "1"))
+		site.Write("jobs/all.yaml", nightly+"\n---\n{apiVersion: v1, kind: Secret, metadata: {name: key}}")
+		ownStages(site, "  base: {manifests: ./base, namespace: shop}\n  jobs: {manifests: ./jobs, namespace: shop}")
+		site.OK("up")
+		site.Says(site.OK("down", "base"), "These stay", "ConfigMap shop/base")
+	}}, step{"a namespace with a Secret that was spared", func(site *harness.Site) {
+		site.OK("down", "jobs")
+		site.OK("down", "base", "--delete-data")
+		exists(site, false, kube.Core("ConfigMap", "shop", "base"))
+		equal(site, "the namespace's phase", site.Field(kube.Core("Namespace", "", "shop"), "status", "phase"), "Active")
+	}}, step{"a part that the last ready state had", func(site *harness.Site) {
+		writeChart(site, "two", configMap("chart", "{{ .Values.edition }}"))
+		site.Write("part/all.yaml", configMap("part", "1"))
+		ownStages(site, "  two: {chart: ./two, manifests: ./part}")
+		site.OK("up")
+		ownStages(site, "  two: {chart: ./two, values: {edition: 2}, wait: [{service: absent}]}")
+		site.Stalls("up", "Service default/absent")
+		site.WritesNothing(func() { site.Says(site.Fails("rollback", "two"), "had a part manifests") })
+	}}, step{"objects of a stage that could be rendered only in its turn", func(site *harness.Site) {
+		site.Flags = nil
+		site.Write("kind/crd.yaml", crd("size: {type: integer}", "v1"))
+		writeChart(site, "two", `{{ $none := lookup "example.test/v1" "Widget" "" "" }}`)
+		ownStages(site, "  kind: {manifests: ./kind}\n  two: {chart: ./two, needs: [kind]}")
+		site.Says(site.Fails("up"), "Empty it?")
+		exists(site, true, kube.Core("ConfigMap", "default", "chart"))
+	}})
+}
