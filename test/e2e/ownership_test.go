@@ -181,7 +181,7 @@ func TestWhatAnotherStageNeedsStays(t *testing.T) {
 	}}, step{"a part that the last ready state had", func(site *harness.Site) {
 		writeChart(site, "two", configMap("chart", "{{ .Values.edition }}"))
 		site.Write("part/all.yaml", configMap("part", "1"))
-		ownStages(site, "  two: {chart: ./two, manifests: ./part}")
+		ownStages(site, "  two: {manifests: ./part}")
 		site.OK("up")
 		ownStages(site, "  two: {chart: ./two, values: {edition: 2}, wait: [{service: absent}]}")
 		site.Stalls("up", "Service default/absent")
