@@ -6,11 +6,14 @@ import (
 	"github.com/stackctl/stackctl/manifests"
 )
 
-// DeleteHooks returns what runs the deployed revision's hooks for before and after its removal.
+// DeleteHooks returns what runs the hooks for before and after a release's removal. They are those of the last
+// revision that was deployed: a later one that failed may have failed for a reason that would stop them too.
 func (s Store) DeleteHooks(ctx context.Context) (before, after manifests.Finish, err error) {
 	deployed := &Release{}
-	if latest := s.History.Latest(); latest.Deployed() {
-		if deployed, err = s.Read(ctx, latest.Number); err != nil {
+	good := s.History.LastGood()
+	if good.Number > 0 {
+		deployed, err = s.Read(ctx, good.Number)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
