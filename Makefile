@@ -6,7 +6,7 @@ LDFLAGS := -s -w -X github.com/stackctl/stackctl/cmd.release=$(VERSION)
 GO_TEST := go test -trimpath -vet=off -ldflags='-s -w' -count=1
 
 export CGO_ENABLED := 0
-export PATH := $(TOOLS)/kubernetes-$(KUBERNETES)/bin:$(TOOLS)/peers/bin:$(PATH)
+export PATH := $(TOOLS)/kubernetes-$(KUBERNETES)/bin:$(TOOLS)/helm3/bin:$(TOOLS)/helm4/bin:$(TOOLS)/peers/bin:$(PATH)
 
 # $(call conda,FOLDER,PACKAGES) installs from conda-forge into .tools/FOLDER, once.
 conda = [ -e $(TOOLS)/$(1)/.complete ] || { micromamba create -q -y -p $(TOOLS)/$(1) --override-channels -c conda-forge $(2) && touch $(TOOLS)/$(1)/.complete; }
@@ -20,13 +20,17 @@ build: ## Build bin/stackctl
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 16
 
-tools: ## Find or install the Kubernetes programs that the sandbox runs
+tools: ## Find or install the Kubernetes programs that the sandbox runs, and Helm 3 and 4 for the tests
 	@if [ -x "$$KUBEBUILDER_ASSETS/kube-apiserver" ]; then :; \
 	elif command -v micromamba >/dev/null; then $(call conda,kubernetes-$(KUBERNETES),kubernetes-server=$(KUBERNETES)); \
 	elif ! command -v kube-apiserver >/dev/null; then \
 		echo "The sandbox needs kube-apiserver, kube-controller-manager and kube-scheduler." >&2; \
 		echo "Install micromamba, which lets make get them from conda-forge, or put them on PATH or in KUBEBUILDER_ASSETS." >&2; \
 		exit 1; \
+	fi
+	@if command -v micromamba >/dev/null; then \
+		{ $(call conda,helm3,kubernetes-helm=3.19); } && { $(call conda,helm4,kubernetes-helm=4.2); } && \
+		ln -sf helm $(TOOLS)/helm4/bin/helm4 || echo "Helm could not be installed: test/helm will be skipped." >&2; \
 	fi
 
 peers: ## Install helm and helmfile, which the upstream tests and the benchmark compare with
