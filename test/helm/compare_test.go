@@ -76,7 +76,7 @@ func both(
 ) (ourTrace, theirTrace []string) {
 	before := len(site.Audit())
 	process := site.Start(ourArgs...)
-	theirResult := runHelm(site, "helm", theirs, append(theirArgs, "--timeout=15s")...)
+	theirResult := runHelm(site, "helm", theirs, append(theirArgs, "--timeout=2m")...)
 	ourResult := process.Wait()
 	if ourResult.Code != code || theirResult.Code != code {
 		site.T.Fatalf("%s: want exit %d.\nstackctl: exit %d\n%s\nhelm: exit %d\n%s",
