@@ -54,10 +54,10 @@ func gateOnAPI(r rig) {
 	r.keycloak("timeout: 2s")
 	r.OK("up", "percona")
 	// The pod is ready, but nothing behind it answers.
-	r.inject(when(pathHas("/namespaces/auth-system/pods/"), answer(http.StatusServiceUnavailable, "still starting")))
+	r.Inject(when(pathHas("/namespaces/auth-system/pods/"), answer(http.StatusServiceUnavailable, "still starting")))
 	r.Eventually("a run gives up on the API", func() bool { return strings.Contains(r.Fails("up").Text(), "still starting") })
 	r.Says(r.Fails("status", "keycloak"), "did not finish realms")
-	r.inject(pass)
+	r.Inject(pass)
 	r.keycloak("")
 	r.OK("up")
 }
@@ -87,10 +87,10 @@ func restoreStrictMode(r rig) {
 	r.OK("up")
 	require("MASTER", "after the run that follows a kill")
 
-	r.inject(when(writesKeycloak, answer(http.StatusForbidden, "not today")))
+	r.Inject(when(writesKeycloak, answer(http.StatusForbidden, "not today")))
 	r.Fails("reinstall", "keycloak")
 	require("MASTER", "after a failure")
-	r.inject(pass)
+	r.Inject(pass)
 
 	// The old pod's readiness must not pass for that of the new generation.
 	r.keycloak("timeout: 2s, " + patched("metadata: {annotations: {"+held+"}}"))

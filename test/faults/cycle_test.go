@@ -69,7 +69,7 @@ func (r rig) cycle(s stack) []*step {
 	}
 	for _, step := range steps {
 		var writes atomic.Int64
-		r.inject(when(isWrite, counted(&writes, pass)))
+		r.Inject(when(isWrite, counted(&writes, pass)))
 		r.Config(step.config)
 		before := r.secretValues()
 		r.OK(step.args...)
@@ -91,7 +91,7 @@ func (r rig) repeat(step *step, disturb func(args []string)) {
 	r.Config(step.config)
 	before := r.secretValues()
 	disturb(step.args)
-	r.inject(pass)
+	r.Inject(pass)
 	between := r.secretValues()
 	r.OK(step.args...)
 	after := r.secretValues()
@@ -134,7 +134,7 @@ func TestEveryCommandEndsTheSameInAStormOfAPIFaults(t *testing.T) {
 	for _, step := range r.cycle(r.smallStack()) {
 		r.each(step.name, func(r rig) {
 			r.repeat(step, func(args []string) {
-				r.inject(storm())
+				r.Inject(storm())
 				r.OK(args...)
 			})
 		})

@@ -12,15 +12,15 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/stackctl/stackctl/test/harness"
 )
+
+type fault = harness.Fault
 
 func isWatch(r *http.Request) bool { return r.URL.Query().Get("watch") == "true" }
 func isLease(r *http.Request) bool { return strings.Contains(r.URL.Path, "/leases") }
-
-// isWrite leaves out dry runs, tunnels and the Lease.
-func isWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && r.Header.Get("Upgrade") == "" && !isLease(r)
-}
+func isWrite(r *http.Request) bool { return harness.IsWrite(r) }
 
 func pathHas(part string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return strings.Contains(r.URL.Path, part) }

@@ -130,7 +130,7 @@ subjects: [{kind: ServiceAccount, name: limited, namespace: default}]`)
 	r.chart("unlisted", deployment("api", "", server))
 	r.chart("unwritten", job("sync", "", ""))
 	r.stages("", "unlisted", "unwritten")
-	r.failsEarly([]string{"up", "--kubeconfig", r.kubeconfig(r.Site, token.Status.Token)}, `cannot list resource "deployments"`, `cannot create resource "jobs"`)
+	r.failsEarly([]string{"up", "--kubeconfig", r.Kubeconfig(r.Site, token.Status.Token)}, `cannot list resource "deployments"`, `cannot create resource "jobs"`)
 }
 
 func (r rig) failsEarly(args []string, causes ...string) {
@@ -147,13 +147,13 @@ func fullDatabase(r rig) {
 	full := answer(http.StatusInternalServerError, cause)
 	r.migration("full")
 	r.stages("timeout: 1m", "full")
-	r.inject(when(isWrite, full))
+	r.Inject(when(isWrite, full))
 	r.failsEarly([]string{"up"}, cause)
 
-	r.inject(pass)
+	r.Inject(pass)
 	process := r.Start("up")
 	r.awaitPod("full", "b-sync")
-	r.inject(when(func(request *http.Request) bool { return request.Method != http.MethodGet }, full))
+	r.Inject(when(func(request *http.Request) bool { return request.Method != http.MethodGet }, full))
 	if text := r.exits(1, process, cause).Text(); strings.Contains(text, "timed out") {
 		r.T.Errorf("it failed only at the timeout:\n%s", text)
 	}

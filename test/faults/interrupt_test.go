@@ -62,7 +62,7 @@ func interruptInOutage(r rig) {
 			process = r.startUntil(func(request *http.Request) bool { return isWrite(request) && pathHas("sh.helm.release")(request) }, "up")
 		}
 		hold, tidying := trap()
-		r.inject(when(isWrite, hold, hang))
+		r.Inject(when(isWrite, hold, hang))
 		r.signal(process, os.Interrupt)
 		if reaches(process, tidying) && signals == 2 {
 			r.signal(process, os.Interrupt)
@@ -70,7 +70,7 @@ func interruptInOutage(r rig) {
 		if tidied := strings.Contains(r.exits(130, process).Text(), "Interrupted"); tidied != (signals == 1) {
 			r.T.Errorf("after %d interrupts, the run went on to its last message: %t", signals, tidied)
 		}
-		r.inject(pass)
+		r.Inject(pass)
 		r.skipLeaseWait()
 	}
 	r.letGo("twice")

@@ -62,7 +62,7 @@ func takeOver(r rig) {
 // awaitQuiet returns once a whole renewal of the Lease has passed with no other request: the run is waiting.
 func (r rig) awaitQuiet() {
 	var renewals atomic.Int64
-	r.inject(func(w http.ResponseWriter, request *http.Request, server http.Handler) {
+	r.Inject(func(w http.ResponseWriter, request *http.Request, server http.Handler) {
 		if !isLease(request) {
 			renewals.Store(0)
 		} else if request.Method == http.MethodPut {
@@ -71,7 +71,7 @@ func (r rig) awaitQuiet() {
 		server.ServeHTTP(w, request)
 	})
 	r.Eventually("the run only renews its Lease", func() bool { return renewals.Load() >= 2 })
-	r.inject(pass)
+	r.Inject(pass)
 }
 
 func loseLease(r rig) {
@@ -80,14 +80,14 @@ func loseLease(r rig) {
 	process := r.Start("up")
 	r.awaitPod("lost", "b-sync")
 	r.WritesNothing(func() {
-		r.inject(when(isLease, answer(http.StatusServiceUnavailable, "cut off")))
+		r.Inject(when(isLease, answer(http.StatusServiceUnavailable, "cut off")))
 		// No other run may take over sooner than this.
 		time.Sleep(11 * time.Second)
 		r.letGo("lost")
 		r.Eventually("the next hook is due", func() bool { return r.Field(jobRef("lost", "b-sync"), "status", "completionTime") != nil })
 		time.Sleep(500 * time.Millisecond)
 		r.Edit(leaseRef(), `{"spec":{"holderIdentity":"the other run"}}`)
-		r.inject(pass)
+		r.Inject(pass)
 		r.exits(1, process, `lost its Lease to "the other run"`)
 	})
 	if holder := r.leaseHolder(); holder != "the other run" {
@@ -105,7 +105,7 @@ func recheckUnderLease(r rig) {
 	r.Write("two.yaml", "domain: two.example.test")
 	arrived, proceed := make(chan struct{}), make(chan struct{})
 	var first atomic.Bool
-	r.inject(when(func(request *http.Request) bool { return isLease(request) && !first.Swap(true) },
+	r.Inject(when(func(request *http.Request) bool { return isLease(request) && !first.Swap(true) },
 		func(w http.ResponseWriter, request *http.Request, server http.Handler) {
 			close(arrived)
 			<-proceed

@@ -38,7 +38,7 @@ func readopt(r rig) {
 	r.Create("{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: vault, ownerReferences: [" + owner + "]}}")
 
 	// As operators do, it adds itself to whatever owners there are.
-	r.inject(when(func(request *http.Request) bool { return isWrite(request) && request.Method == http.MethodDelete }, before(func() {
+	r.Inject(when(func(request *http.Request) bool { return isWrite(request) && request.Method == http.MethodDelete }, before(func() {
 		secrets := r.Client.Core.CoreV1().Secrets("vault")
 		secret, err := secrets.Get(r.T.Context(), "key", metav1.GetOptions{})
 		r.Check(err)
@@ -63,7 +63,7 @@ func writeBeforeDryRun(r rig) {
 	r.OK("up")
 	settings := kube.Core("ConfigMap", "shared", "settings")
 	r.Edit(settings, `{"data": {"theirs": "1"}}`)
-	r.inject(when(func(request *http.Request) bool { return request.URL.Query().Has("dryRun") },
+	r.Inject(when(func(request *http.Request) bool { return request.URL.Query().Has("dryRun") },
 		before(func() { r.Edit(settings, `{"data": {"theirs": "2"}}`) })))
 	r.Says(r.OK("plan", "--exit-code"), "No changes")
 	if got := r.Field(settings, "data", "theirs"); got != "2" {

@@ -14,7 +14,7 @@ func TestARunOutlastsTheAPIServersTroubles(t *testing.T) {
 	r := newRig(t)
 	r.each("it sends fewer requests at once to a slow server, and more again afterwards", adaptConcurrency)
 	r.each("a lost reply does not run a hook twice", lostReplyToUnnamedHook)
-	r.each("the port is closed", func(r rig) { outlast(r, "refused", func() { r.refuse(6 * time.Second) }, "connection refused") })
+	r.each("the port is closed", func(r rig) { outlast(r, "refused", func() { r.Refuse(6 * time.Second) }, "connection refused") })
 	r.each("the API server restarts", func(r rig) {
 		r.Flags = slices.Concat(r.Flags, []string{"--kubeconfig", r.Box.Kubeconfig})
 		outlast(r, "restarted", func() { r.Check(r.Box.RestartAPIServer(r.T.Context(), 0)) })
@@ -47,7 +47,7 @@ func adaptConcurrency(r rig) {
 	var mu sync.Mutex
 	var inFlight atomic.Int64
 	var atOnce []int64
-	r.inject(when(func(request *http.Request) bool { return isWrite(request) && pathHas("/configmaps")(request) },
+	r.Inject(when(func(request *http.Request) bool { return isWrite(request) && pathHas("/configmaps")(request) },
 		func(w http.ResponseWriter, request *http.Request, server http.Handler) {
 			mu.Lock()
 			atOnce = append(atOnce, inFlight.Add(1))

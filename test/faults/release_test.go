@@ -150,7 +150,7 @@ func lostReplyToUnnamedHook(r rig) {
 	r.chart("unnamed", strings.Replace(job("sync-", postHook, ""), "{name: sync-", "{generateName: sync-", 1))
 	r.stages("", "unnamed")
 	var lost atomic.Bool
-	r.inject(when(func(request *http.Request) bool {
+	r.Inject(when(func(request *http.Request) bool {
 		return isWrite(request) && pathHas("/jobs")(request) && !lost.Swap(true)
 	}, unseen(hangUp)))
 	r.OK("up")

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 // rig is a site whose commands reach the sandbox through a proxy.
 type rig struct {
 	*harness.Site
-	*proxy
+	*harness.Proxy
 }
 
 // starting keeps sandboxes from starving each other while they start.
@@ -43,8 +43,8 @@ func newRig(t *testing.T) rig {
 		defer func() { <-starting }()
 		return harness.New(t, sandbox.Options{CNI: true, StorageClass: "standard"})
 	}()
-	r := rig{site, newProxy(site)}
-	site.Env = []string{"KUBECONFIG=" + r.kubeconfig(site, site.Box.Config.BearerToken)}
+	r := rig{site, harness.NewProxy(site)}
+	site.Env = []string{"KUBECONFIG=" + r.Kubeconfig(site, site.Box.Config.BearerToken)}
 	site.Flags = []string{"--yes", "--timeout", "4m"}
 	return r
 }
@@ -54,10 +54,10 @@ func (r rig) each(name string, test func(rig)) {
 	r.T.Run(name, func(t *testing.T) {
 		site := r.In(t)
 		site.Dir = t.TempDir()
-		r.inject(pass)
+		r.Inject(pass)
 		// A failed subtest's process is killed, and the next should not have to wait for its Lease.
 		t.Cleanup(func() { r.skipLeaseWait() })
-		test(rig{site, r.proxy})
+		test(rig{site, r.Proxy})
 	})
 }
 
@@ -190,12 +190,12 @@ func reaches(process *harness.Process, sprung <-chan struct{}) bool {
 func (r rig) startUntil(matches func(*http.Request) bool, args ...string) *harness.Process {
 	r.T.Helper()
 	hold, sprung := trap()
-	r.inject(when(matches, hold))
+	r.Inject(when(matches, hold))
 	process := r.Start(args...)
 	if !reaches(process, sprung) {
 		r.T.Fatalf("the command ended before it made the request:\n%s", process.Wait().Text())
 	}
-	r.inject(pass)
+	r.Inject(pass)
 	return process
 }
 

@@ -100,18 +100,18 @@ func plantSecrets(r rig) {
 	const fromNowhere = "Zq9-held-by-no-Secret"
 	log := quoting(values) + "\nconnecting with password=" + fromNowhere
 	shopLog := func(request *http.Request) bool { return pathHas("/shop/pods/")(request) && pathHas("/log")(request) }
-	r.inject(when(shopLog, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { _, _ = io.WriteString(w, log) }))
+	r.Inject(when(shopLog, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { _, _ = io.WriteString(w, log) }))
 	run(1, "up"+reports("log"), "| quoted: ***", "| connecting with password=***")
 	run(0, "diagnose --file "+filepath.Join(scratch, "diagnosis.tar.gz"))
 
 	r.plant(values, 4)
 	theirs := values["other's Secret"]
 	delete(values, "other's Secret")
-	r.inject(when(pathHas("/shop/configmaps/shop"), answer(http.StatusUnprocessableEntity, quoting(values))))
+	r.Inject(when(pathHas("/shop/configmaps/shop"), answer(http.StatusUnprocessableEntity, quoting(values))))
 	run(1, "up -o json"+reports("error"), "quoted: ***")
 	run(1, "plan", "quoted: ***")
 	values["other's Secret"] = theirs
-	r.inject(pass)
+	r.Inject(pass)
 
 	identity, err := age.GenerateX25519Identity()
 	r.Check(err)

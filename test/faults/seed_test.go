@@ -25,7 +25,7 @@ func stopAt(signal os.Signal, applied bool) func(rig, int64, []string) bool {
 		if applied {
 			hold = unseen(hold)
 		}
-		r.inject(atWrite(n, hold))
+		r.Inject(atWrite(n, hold))
 		process := r.Start(args...)
 		reached := reaches(process, sprung)
 		if reached {
@@ -40,7 +40,7 @@ func stopAt(signal os.Signal, applied bool) func(rig, int64, []string) bool {
 func carryOn(trouble func(rig) fault) func(rig, int64, []string) bool {
 	return func(r rig, n int64, args []string) bool {
 		var met atomic.Int64
-		r.inject(atWrite(n, counted(&met, trouble(r))))
+		r.Inject(atWrite(n, counted(&met, trouble(r))))
 		r.OK(args...)
 		return met.Load() > 0
 	}
@@ -51,7 +51,7 @@ func spell(length time.Duration, f fault) func(rig) fault {
 	return func(r rig) fault {
 		return func(w http.ResponseWriter, request *http.Request, server http.Handler) {
 			end := time.Now().Add(length)
-			r.inject(when(func(*http.Request) bool { return time.Now().Before(end) }, f))
+			r.Inject(when(func(*http.Request) bool { return time.Now().Before(end) }, f))
 			f(w, request, server)
 		}
 	}
@@ -63,12 +63,12 @@ func outage(expired bool) func(rig) fault {
 		return unseen(func(http.ResponseWriter, *http.Request, http.Handler) {
 			if expired {
 				var seen sync.Map
-				r.inject(when(func(request *http.Request) bool {
+				r.Inject(when(func(request *http.Request) bool {
 					_, again := seen.LoadOrStore(request.URL.Path+fmt.Sprint(isWatch(request)), true)
 					return isWatch(request) && !again
 				}, expire))
 			}
-			r.refuse(time.Second)
+			r.Refuse(time.Second)
 		})
 	}
 }
@@ -93,7 +93,7 @@ func disturbances() []disturbance {
 // sow runs the cycles that hold the seeds. A seed decides the command, the fault and the write that it strikes.
 func (r rig) sow(s stack, seeds ...int) {
 	steps, next := r.cycle(s), 0
-	r.inject(pass)
+	r.Inject(pass)
 	for _, seed := range seeds {
 		for ; next != seed%stepsInCycle; next = (next + 1) % stepsInCycle {
 			r.Config(steps[next].config)

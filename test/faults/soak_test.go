@@ -63,7 +63,7 @@ func (r rig) soak(s stack, seeds []int) {
 
 func TestSoakATwoMinuteOutage(t *testing.T) {
 	r := newRig(t)
-	outlast(r, "long", func() { r.refuse(2 * time.Minute) }, "connection refused")
+	outlast(r, "long", func() { r.Refuse(2 * time.Minute) }, "connection refused")
 }
 
 func TestSoakRealChartsURLsGiveAnAwkwardPasswordBack(t *testing.T) {
@@ -85,8 +85,8 @@ func TestSoakAJobThatVanishesUnseenIsNoSuccess(t *testing.T) {
 	r := newRig(t)
 	r.chart("unseen", strings.Replace(job("sync", postHook, ""), "backoffLimit: 0", "ttlSecondsAfterFinished: 0", 1))
 	r.stages("", "unseen")
-	r.inject(when(func(request *http.Request) bool { return isWatch(request) && pathHas("/jobs")(request) }, hang))
+	r.Inject(when(func(request *http.Request) bool { return isWatch(request) && pathHas("/jobs")(request) }, hang))
 	r.failsEarly([]string{"up"}, "Job unseen/sync: is gone, and how it ended was not seen")
-	r.inject(pass)
+	r.Inject(pass)
 	r.OK("up")
 }

@@ -12,7 +12,7 @@ import (
 
 func wrongCluster(r rig) {
 	other := harness.New(r.T, sandbox.Options{Bare: true})
-	both, err := clientcmd.LoadFromFile(r.kubeconfig(r.Site, r.Box.Config.BearerToken))
+	both, err := clientcmd.LoadFromFile(r.Kubeconfig(r.Site, r.Box.Config.BearerToken))
 	r.Check(err)
 	second, err := clientcmd.LoadFromFile(other.Box.Kubeconfig)
 	r.Check(err)
@@ -46,7 +46,7 @@ func wrongCluster(r rig) {
 
 		// Another cluster now answers at the same address.
 		both.AuthInfos["proxy"] = both.AuthInfos["sandbox"]
-		r.inject(instead(newProxy(other).server))
+		r.Inject(instead(harness.NewProxy(other).server))
 		use("proxy")
 		r.Says(r.Fails(with("pinned.yaml", "up")...), "wrong cluster: cluster.uid")
 	})

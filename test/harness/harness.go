@@ -3,6 +3,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,6 +37,8 @@ type Site struct {
 	Client *kube.Client
 	// Flags and Env are added to every command.
 	Flags, Env []string
+	// Program, if set, is the path of another stackctl to run.
+	Program string
 }
 
 // Offline returns an empty folder whose commands can find no cluster.
@@ -109,7 +112,8 @@ func (s *Site) Start(args ...string) *Process {
 	s.T.Helper()
 	self, err := os.Executable()
 	s.Check(err)
-	p := &Process{Cmd: exec.CommandContext(s.T.Context(), self, append(args[:len(args):len(args)], s.Flags...)...)}
+	program := cmp.Or(s.Program, self)
+	p := &Process{Cmd: exec.CommandContext(s.T.Context(), program, append(args[:len(args):len(args)], s.Flags...)...)}
 	p.Dir, p.Stdout, p.Stderr = s.Dir, &p.stdout, &p.stderr
 	p.Env = append(append(os.Environ(), asCommand+"=1", "GITHUB_ACTIONS="), s.Env...)
 	s.Check(p.Start())

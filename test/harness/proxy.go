@@ -1,4 +1,4 @@
-package faults
+package harness
 
 import (
 	"crypto/tls"
@@ -11,6 +11,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,32 +22,39 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/stackctl/stackctl/internal/sandbox/pki"
-	"github.com/stackctl/stackctl/test/harness"
 )
 
-// fault handles a request in the API server's place. It may pass the request on to server.
-type fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
+// Fault handles a request in the API server's place. It may pass the request on to server.
+type Fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
 
-// proxy stands on loopback between stackctl and a sandbox.
-type proxy struct {
+// IsWrite leaves out dry runs, tunnels and the Lease.
+func IsWrite(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && r.Header.Get("Upgrade") == "" &&
+		!strings.Contains(r.URL.Path, "/leases")
+}
+
+// Proxy stands on loopback between stackctl and a sandbox.
+type Proxy struct {
 	t       *testing.T
 	address string
 	pair    pki.Pair
 	server  http.Handler
-	fault   atomic.Pointer[fault]
+	fault   atomic.Pointer[Fault]
 
 	mu        sync.Mutex
 	listening *http.Server
 }
 
-func newProxy(site *harness.Site) *proxy {
+// NewProxy starts one that passes every request on. It stops when the test ends.
+func NewProxy(site *Site) *Proxy {
 	target, err := url.Parse(site.Box.Config.Host)
 	site.Check(err)
 	trust, err := rest.TLSConfigFor(site.Box.Config)
 	site.Check(err)
 	// A port-forward is an upgrade, which HTTP/2 cannot carry.
-	shared, single := &http.Transport{TLSClientConfig: trust.Clone(), ForceAttemptHTTP2: true}, &http.Transport{TLSClientConfig: trust}
-	p := &proxy{t: site.T, server: &httputil.ReverseProxy{
+	shared := &http.Transport{TLSClientConfig: trust.Clone(), ForceAttemptHTTP2: true}
+	single := &http.Transport{TLSClientConfig: trust}
+	p := &Proxy{t: site.T, server: &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 			if r.Header.Get("Upgrade") != "" {
@@ -58,7 +66,7 @@ func newProxy(site *harness.Site) *proxy {
 	}}
 	p.pair, err = pki.Issue(pki.Subject{CommonName: "proxy", Hosts: []string{"127.0.0.1"}, CA: true}, nil)
 	site.Check(err)
-	p.inject(pass)
+	p.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) { server.ServeHTTP(w, r) })
 	// Below the ephemeral range, no outgoing connection takes the port while it is closed.
 	site.Eventually("a port is free", func() bool {
 		p.address = fmt.Sprint("127.0.0.1:", 12000+rand.N(8000))
@@ -77,7 +85,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-func (p *proxy) listen() error {
+func (p *Proxy) listen() error {
 	certificate, err := p.pair.TLS()
 	if err != nil {
 		return err
@@ -95,25 +103,27 @@ func (p *proxy) listen() error {
 	return nil
 }
 
-// inject replaces the fault that requests meet from now on.
-func (p *proxy) inject(f fault) { p.fault.Store(&f) }
+// Inject replaces the fault that requests meet from now on.
+func (p *Proxy) Inject(f Fault) { p.fault.Store(&f) }
 
-// refuse cuts every connection and keeps the port closed for a while.
-func (p *proxy) refuse(length time.Duration) {
+// Refuse cuts every connection and keeps the port closed for a while.
+func (p *Proxy) Refuse(length time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = p.listening.Close()
 	time.Sleep(length)
-	if err := p.listen(); err != nil {
+	err := p.listen()
+	if err != nil {
 		p.t.Errorf("open the proxy's port again: %v", err)
 	}
 }
 
-// kubeconfig writes one that leads through the proxy, and returns its path.
-func (p *proxy) kubeconfig(site *harness.Site, token string) string {
+// Kubeconfig writes one that leads through the proxy, and returns its path.
+func (p *Proxy) Kubeconfig(site *Site, token string) string {
 	path := filepath.Join(site.T.TempDir(), "kubeconfig")
+	cluster := &api.Cluster{Server: "https://" + p.address, CertificateAuthorityData: p.pair.Certificate}
 	site.Check(clientcmd.WriteToFile(api.Config{
-		Clusters:       map[string]*api.Cluster{"proxy": {Server: "https://" + p.address, CertificateAuthorityData: p.pair.Certificate}},
+		Clusters:       map[string]*api.Cluster{"proxy": cluster},
 		AuthInfos:      map[string]*api.AuthInfo{"proxy": {Token: token}},
 		Contexts:       map[string]*api.Context{"proxy": {Cluster: "proxy", AuthInfo: "proxy"}},
 		CurrentContext: "proxy",
