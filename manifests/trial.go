@@ -99,8 +99,14 @@ func (c *Change) tryRewrite(ctx context.Context, client *kube.Client, wanted, li
 }
 
 // tryAsGuest gives someone else's namespace the wanted labels and annotations, and leaves it theirs.
+// So it gets no marks of a release, which would outlive the release and keep every other from using it.
 func (c *Change) tryAsGuest(ctx context.Context, client *kube.Client, live Object) trial {
 	metadata := metav1.ObjectMeta{Labels: c.Wanted.GetLabels(), Annotations: c.Wanted.GetAnnotations()}
+	if c.Release != "" {
+		delete(metadata.Labels, managedByLabel)
+		delete(metadata.Annotations, nameAnnotation)
+		delete(metadata.Annotations, namespaceAnnotation)
+	}
 	body, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": metadata})
 	if err != nil {
 		return trial{err: err}
