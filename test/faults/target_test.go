@@ -46,7 +46,7 @@ func wrongCluster(r rig) {
 
 		// Another cluster now answers at the same address.
 		both.AuthInfos["proxy"] = both.AuthInfos["sandbox"]
-		r.Inject(instead(harness.NewProxy(other).server))
+		r.Inject(instead(harness.NewProxy(other).Server))
 		use("proxy")
 		r.Says(r.Fails(with("pinned.yaml", "up")...), "wrong cluster: cluster.uid")
 	})

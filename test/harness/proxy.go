@@ -35,10 +35,12 @@ func IsWrite(r *http.Request) bool {
 
 // Proxy stands on loopback between stackctl and a sandbox.
 type Proxy struct {
+	// Server leads to the sandbox, past any fault.
+	Server http.Handler
+
 	t       *testing.T
 	address string
 	pair    pki.Pair
-	server  http.Handler
 	fault   atomic.Pointer[Fault]
 
 	mu        sync.Mutex
@@ -54,7 +56,7 @@ func NewProxy(site *Site) *Proxy {
 	// A port-forward is an upgrade, which HTTP/2 cannot carry.
 	shared := &http.Transport{TLSClientConfig: trust.Clone(), ForceAttemptHTTP2: true}
 	single := &http.Transport{TLSClientConfig: trust}
-	p := &Proxy{t: site.T, server: &httputil.ReverseProxy{
+	p := &Proxy{t: site.T, Server: &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 			if r.Header.Get("Upgrade") != "" {
@@ -95,7 +97,7 @@ func (p *Proxy) listen() error {
 		return err
 	}
 	server := &http.Server{
-		Handler:   http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*p.fault.Load())(w, r, p.server) }),
+		Handler:   http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*p.fault.Load())(w, r, p.Server) }),
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}}, ErrorLog: log.New(io.Discard, "", 0),
 	}
 	p.listening = server
