@@ -50,10 +50,19 @@ func (r *stageRun) recall(ctx context.Context) error {
 		step := &objectStep{Step: declared, session: r.run.Session, stage: r.Stage, goal: Rollback, outputs: &reading{}}
 		r.built[declared.Name] = step
 		mark, marked := target[declared.Name]
-		if marked && (mark.Digest != present[declared.Name].Digest || mark.Digest != step.recorded().Digest) {
-			if err := step.recall(ctx, stores[declared.Name], mark); err != nil {
-				return err
-			}
+		if !marked {
+			continue
+		}
+		// A step that stays in its revision is recalled too, since its objects may have drifted.
+		stays := mark.Digest == present[declared.Name].Digest && mark.Digest == step.recorded().Digest
+		if stays {
+			mark = present[declared.Name]
+		}
+		err := step.recall(ctx, stores[declared.Name], mark)
+		if stays && errors.Is(err, manifests.ErrForgotten) {
+			step.wanted = nil
+		} else if err != nil {
+			return err
 		}
 	}
 	r.edit(func(record *state.Stage) { record.LastReady, record.ReadyBefore = target, target })
