@@ -77,7 +77,12 @@ func (e edit) leftBehind() manifests.Inventory {
 	if e.record.Phase == state.Removed && !slices.ContainsFunc(data, staying) {
 		had = namespacesOf(data)
 	}
-	if !slices.ContainsFunc(wants, func(namespace string) bool { return !slices.Contains(had, namespace) }) {
+	// A return to a namespace where it has only dropped objects is a move too.
+	runsIn := namespacesOf(e.record.Applied())
+	if len(runsIn) == 0 {
+		runsIn = had
+	}
+	if !slices.ContainsFunc(wants, func(namespace string) bool { return !slices.Contains(runsIn, namespace) }) {
 		return nil
 	}
 	return data.Where(func(entry manifests.Entry) bool { return !staying(entry) && slices.Contains(had, entry.Namespace) })
