@@ -46,6 +46,10 @@ func (e expectation) mayRefuse() bool {
 	if e.verb == "down" {
 		return false
 	}
+	if len(e.installed) == 0 && !e.yes {
+		// A first install asks whether it has the right cluster.
+		return true
+	}
 	for name, goal := range e.goals {
 		absent := e.verb == "rollback" && goal == nil || e.verb == "reinstall" && e.installed[name] == nil
 		// A folder without objects is more likely a mistake than a stage.

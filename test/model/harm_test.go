@@ -28,8 +28,7 @@ func (e expectation) checkHarm() {
 
 func (e expectation) checkDeleted(r ref, was liveObject) {
 	switch {
-	case r.kind == widget && e.deleteData && !has(e.live, widgets) && e.foreign[was.uid]:
-		// A CRD takes its instances along, and is judged itself.
+	case r.kind == widget && e.foreign[was.uid] && e.takesDefinition():
 		return
 	case e.foreign[was.uid]:
 		e.broke(1, "someone else's %s was deleted", r)
@@ -45,6 +44,12 @@ func (e expectation) checkDeleted(r ref, was liveObject) {
 		e.broke(3, "%s was deleted, though it belongs to no stage of the command", r)
 	}
 	e.checkLeftToOthers(r, "deleted")
+}
+
+// takesDefinition reports whether the command may delete the CRD, which takes all its instances along.
+func (e expectation) takesDefinition() bool {
+	return e.deleteData && !e.foreign[e.start[widgets].uid] && !e.wanted(widgets) &&
+		(!has(e.live, widgets) || slices.ContainsFunc(e.owners[widgets], e.actsOn))
 }
 
 func (e expectation) checkOverwritten(r ref, was liveObject) {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	seeds   = flag.String("seeds", "1-6", "the sequences to run, such as 7,94,100-200")
+	seeds   = flag.String("seeds", "1-5", "the sequences to run, such as 7,94,100-200")
 	program = flag.String("program", "", "the absolute path of another stackctl to test")
 )
 

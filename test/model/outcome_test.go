@@ -42,6 +42,11 @@ func (e expectation) checkOutcome() {
 	for _, difference := range e.differences() {
 		e.broke(5, "%s succeeded, but %s", e.verb, difference)
 	}
+	for _, r := range sorted(e.start) {
+		if r.kind == widget && e.foreign[e.start[r].uid] && !has(e.live, r) && has(e.live, widgets) {
+			e.broke(1, "someone else's %s was deleted, though its CRD stays", r)
+		}
+	}
 	for _, r := range sorted(e.live) {
 		others := slices.ContainsFunc(e.owners[r], func(name string) bool { return !e.actsOn(name) })
 		if !has(e.owners, r) || others || r.communal() || e.wanted(r) || e.inUse(r) {
