@@ -21,6 +21,15 @@ type objectPlan struct {
 	version string
 }
 
+// inventory is what the step owns afterwards. A rollback leaves its CRDs as they are.
+func (p *objectPlan) inventory() manifests.Inventory {
+	inventory := p.Difference().Inventory()
+	if p.step.goal == Rollback {
+		return inventory.With(p.before.Inventory.OfKind("CustomResourceDefinition"))
+	}
+	return inventory
+}
+
 // intend records what the step is about to own, so that a kill leaves no orphan. What it gives up is dropped.
 func (p *objectPlan) intend(record *state.Stage) {
 	difference, name := p.Difference(), p.step.Name
@@ -36,7 +45,7 @@ func (p *objectPlan) intend(record *state.Stage) {
 		}
 		intended = append(intended, entry)
 	}
-	record.Assign(name, intended.With(difference.Hooks))
+	record.Assign(name, intended.With(p.inventory()))
 	// A custom resource of someone else's revision may hold data, and another step may be about to take it over.
 	former := difference.Former.Where(func(entry manifests.Entry) bool { return !entry.Custom() })
 	record.Dropped = record.Dropped.With(former.Without(record.Listed()))
@@ -146,7 +155,7 @@ func (p *objectPlan) conclude(ctx context.Context, run *stepRun) error {
 	difference, name := p.Difference(), p.step.Name
 	note := func(version string) {
 		run.stage.edit(func(record *state.Stage) {
-			record.Assign(name, difference.Inventory())
+			record.Assign(name, p.inventory())
 			record.EditStep(name, func(step *state.Step) {
 				step.Digest, step.Inputs, step.Target, step.Version = difference.To.Digest, p.step.inputs, difference.To, version
 			})
@@ -154,11 +163,11 @@ func (p *objectPlan) conclude(ctx context.Context, run *stepRun) error {
 	}
 	note(p.before.Version)
 	if p.step.goal == Reinstall {
-		if err := run.renewOperated(ctx, p.basis.Known, difference.Inventory()); err != nil {
+		if err := run.renewOperated(ctx, p.basis.Known, p.inventory()); err != nil {
 			return err
 		}
 	}
-	if err := run.awaitRollouts(ctx, difference.Inventory()); err != nil {
+	if err := run.awaitRollouts(ctx, p.inventory()); err != nil {
 		return err
 	}
 	if err := manifests.Settle(ctx, p.step.session.client, difference.Changes); err != nil {

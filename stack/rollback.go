@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/stackctl/stackctl/charts"
 	"github.com/stackctl/stackctl/internal/state"
 	"github.com/stackctl/stackctl/manifests"
+	"github.com/stackctl/stackctl/stack/spec"
 )
 
 // rollbackTarget is the last state that was ready or, if the stage is in that, the one before.
@@ -22,6 +24,7 @@ func rollbackTarget(record state.Stage, present state.Marks) state.Marks {
 // so that a rollback that is run again, finished or not, never goes anywhere else.
 func (r *stageRun) recall(ctx context.Context) error {
 	record := r.record()
+	r.Steps = whereRecorded(r.Steps, record)
 	present, stores := record.Targets(), map[string]charts.Store{}
 	for _, step := range r.Steps {
 		if _, applied := present[step.Name]; applied && step.Chart != nil {
@@ -67,6 +70,23 @@ func (r *stageRun) recall(ctx context.Context) error {
 	}
 	r.edit(func(record *state.Stage) { record.LastReady, record.ReadyBefore = target, target })
 	return nil
+}
+
+// whereRecorded puts each step in the namespace that it was applied to, which the config may no longer name.
+func whereRecorded(declared []spec.Step, record state.Stage) []spec.Step {
+	steps := slices.Clone(declared)
+	for i, step := range steps {
+		switch recorded := record.Step(step.Name); {
+		case recorded.Target.Digest == "":
+		case step.Chart != nil:
+			steps[i].Chart = new(*step.Chart)
+			steps[i].Chart.Namespace = recorded.Namespace
+		case step.Manifests != nil:
+			steps[i].Manifests = new(*step.Manifests)
+			steps[i].Manifests.Namespace = recorded.Namespace
+		}
+	}
+	return steps
 }
 
 func (o *objectStep) recall(ctx context.Context, store charts.Store, mark manifests.Mark) (err error) {
