@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// ErrEmpty means that a location has no manifests.
+var ErrEmpty = errors.New("holds no objects")
+
 // Read reads a kustomization, a folder of YAML and JSON files with its subfolders, or one file. It follows links.
 // Each notice names something that was passed over although it looks like a manifest, or like a part of one.
 func Read(location string) (objects []Object, notices []string, err error) {
@@ -30,7 +33,7 @@ func Read(location string) (objects []Object, notices []string, err error) {
 	}
 	if len(l.objects) == 0 {
 		// Taken at its word, an empty folder would prune the whole stage.
-		return nil, nil, errors.New(strings.Join(append([]string{location + " holds no objects"}, l.notices...), "; "))
+		return nil, nil, fmt.Errorf("%s %w%s", location, ErrEmpty, strings.Join(append([]string{""}, l.notices...), "; "))
 	}
 	return l.objects, l.notices, nil
 }

@@ -3,6 +3,7 @@ package stack
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -196,7 +197,7 @@ func (w wish) claims(claim kube.Ref) bool {
 // doubters are the user's stages that may want what another of theirs gives up, as its file may have moved to them.
 func (v *survey) doubters(stage string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.failures)), func(other string) bool {
-		return other == stage || builtIn(stage) || builtIn(other)
+		return other == stage || builtIn(stage) || builtIn(other) || errors.Is(v.failures[other], manifests.ErrEmpty)
 	})
 }
 
