@@ -53,8 +53,8 @@ func markReleases(steps []Step) {
 	}
 }
 
-// gist is a record without what it last saw of its objects, and without the dropped ones, which every run
-// looks at again. A change in only those is not worth a write.
+// gist is a record without what it last saw of its objects and keys, and without the dropped objects,
+// which every run looks at again. A change in only those is not worth a write.
 func gist(stage Stage) string {
 	unseen := func(inventory manifests.Inventory) (entries manifests.Inventory) {
 		for _, entry := range inventory {
@@ -64,7 +64,7 @@ func gist(stage Stage) string {
 		}
 		return entries
 	}
-	stage.Steps, stage.Dropped = slices.Clone(stage.Steps), nil
+	stage.Steps, stage.Dropped, stage.FilledKeys = slices.Clone(stage.Steps), nil, nil
 	for i, step := range stage.Steps {
 		stage.Steps[i].Inventory = unseen(step.Inventory)
 	}

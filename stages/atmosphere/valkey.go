@@ -20,6 +20,7 @@ func (c *catalogue) valkeyStage() spec.Stage {
 				"valkey"+domain, "*.valkey"+domain, "valkey-headless"+domain, "*.valkey-headless"+domain),
 		}),
 	)
+	certificates.Wait = issuersReady("valkey")
 	chart := releaseStep(openStackNamespace, "valkey", fixedLayers(
 		valueAt("image", c.registryImage("valkey")),
 		valueAt("sentinel.image", c.registryImage("valkey_sentinel")),
