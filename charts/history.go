@@ -125,7 +125,7 @@ type Decision struct {
 // the same request. It never uninstalls. force asks for a new revision regardless.
 func Decide(history History, digest string, force bool) Decision {
 	latest := history.Latest()
-	decision := Decision{Action: Upgrade, Revision: latest.Number + 1, Digest: digest}
+	decision := history.next(digest)
 	same := latest.Mark().Digest == digest
 	switch {
 	case same && latest.Deployed() && !force:
@@ -133,7 +133,13 @@ func Decide(history History, digest string, force bool) Decision {
 	case latest.Digest == digest && latest.unfinished():
 		decision.Revision = latest.Number
 	}
-	if history.LastGood().Number == 0 {
+	return decision
+}
+
+// next decides on a new revision.
+func (h History) next(digest string) Decision {
+	decision := Decision{Action: Upgrade, Revision: h.Latest().Number + 1, Digest: digest}
+	if h.LastGood().Number == 0 {
 		decision.Action = Install
 	}
 	return decision

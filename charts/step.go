@@ -46,15 +46,16 @@ type Step struct {
 func Want(store Store, chart Chart, request Request, options Options) (*Step, error) {
 	digest, err := request.digest(chart)
 	step := &Step{options: options, store: store, chart: chart, request: request}
-	step.decide(Decide(store.History, digest, options.Renew))
+	step.decision = step.succeeding(Decide(store.History, digest, options.Renew))
 	return step, err
 }
 
-func (s *Step) decide(decision Decision) {
+// succeeding makes an install an upgrade where the objects run already.
+func (s *Step) succeeding(decision Decision) Decision {
 	if decision.Action == Install && s.options.Succeeds {
 		decision.Action = Upgrade
 	}
-	s.decision = decision
+	return decision
 }
 
 // Digest implements manifests.Step.
@@ -111,9 +112,7 @@ func (s *Step) render(ctx context.Context) (err error) {
 		if s.release, err = s.storedIfCurrent(ctx, latest); err != nil || s.release != nil {
 			return err
 		}
-		next := Decide(s.store.History, "another request", false)
-		next.Digest = s.decision.Digest
-		s.decide(next)
+		s.decision = s.succeeding(s.store.History.next(s.decision.Digest))
 	}
 	rendering := s.rendering(s.decision)
 	fresh, err := rendering.run(ctx)
@@ -125,10 +124,8 @@ func (s *Step) render(ctx context.Context) (err error) {
 
 // storedIfCurrent returns nil if the chart, with the cluster as it is now, no longer gives that revision.
 func (s *Step) storedIfCurrent(ctx context.Context, latest Revision) (*Release, error) {
-	asBefore := Decision{Action: Upgrade, Revision: latest.Number}
-	if s.store.History[:len(s.store.History)-1].LastGood().Number == 0 && !s.options.Succeeds {
-		asBefore.Action = Install
-	}
+	asBefore := s.succeeding(s.store.History[:len(s.store.History)-1].next(latest.Digest))
+	asBefore.Revision = latest.Number
 	fresh, err := s.rendering(asBefore).run(ctx)
 	if err != nil {
 		return nil, err
