@@ -194,6 +194,9 @@ func (r *Run) schedule(ctx context.Context) error {
 
 // noteOutdated names the stages that now differ from the config because of this run.
 func (r *Run) noteOutdated(ctx context.Context) {
+	if r.goal != Upgrade && r.goal != Rollback {
+		return
+	}
 	for _, name := range r.Names() {
 		chosen, reached := slices.Contains(r.names, name), r.graph.Reach(stages.Stage.Edges, name)
 		depends := !chosen && slices.ContainsFunc(r.names, func(changed string) bool { return reached[changed] })
